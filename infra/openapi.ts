@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { ROUTES, type Route, STATUS_OF_ERROR } from '../lib/adapters/http/routes.js';
 import { DIAGNOSTIC_CODES } from '../lib/diagnostics/diagnostic.js';
-import { type Operation, REQUEST_SCHEMAS } from '../lib/service/request.js';
+import { type Operation, REQUEST_SCHEMAS } from '../lib/service/protocol/request.js';
 
 const SUMMARIES: Record<Operation, [summary: string, answerField: string]> = {
   inventory: ['The hosts that match, and the groups', 'hosts'],

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { type Answer, failureAnswer } from '../service/answer.js';
-import type { Operation, RequestOf } from '../service/request.js';
-import type { ResponseOf } from '../service/responses.js';
+import type { Operation, RequestOf } from '../service/protocol/request.js';
+import { type Answer, failureAnswer } from '../service/protocol/response-body.js';
+import type { ResponseOf } from '../service/protocol/responses.js';
 import { openService } from './open-service.js';
 import type { Service } from './service.js';
 

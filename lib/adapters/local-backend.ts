@@ -6,11 +6,11 @@ import type { FactCache } from '../facts/cache.js';
 import { retentionFromEnvironment } from '../facts/retention.js';
 import type { RefreshSetup } from '../facts/source.js';
 import type { Backend, OpenProject } from '../service/backend.js';
-import { AwsStores } from './aws-stores.js';
-import { directoryFiles, isDirectory } from './directory-files.js';
+import { AwsStores } from './aws/stores.js';
 import type { Environment } from './environment.js';
 import { FileFactCache } from './facts/file-cache.js';
-import { openProject } from './open-project.js';
+import { directoryFiles, isDirectory } from './files/directory-files.js';
+import { openProject } from './files/open-project.js';
 import {
   isProjectName,
   isRevisionId,
@@ -21,7 +21,7 @@ import {
   projectNameOf,
   type S3Location,
   s3Url,
-} from './s3-location.js';
+} from './s3/location.js';
 
 type Location = S3Location | { readonly directory: string; readonly revision?: string };
 
@@ -41,7 +41,7 @@ export function localBackend(environment: Environment): Backend {
       if ('bucket' in location) return openProject((await stores.snapshot(location)).files);
       const { directory, revision } = location;
       if (revision === undefined) return openProject(directoryFiles(directory, { ...options, limits }));
-      const { gitRevisionFiles } = await import('./git-files.js');
+      const { gitRevisionFiles } = await import('./files/git-files.js');
       return openProject(gitRevisionFiles(directory, revision, limits));
     },
 

@@ -1,11 +1,11 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
+import type { LayeredDefinition, Scope } from '../eval/scope.js';
+import type { Estate } from '../hosts/fleet.js';
 import type { Value } from '../python/values.js';
-import type { Estate } from '../vars/estate.js';
-import type { LayeredDefinition, Scope } from '../vars/scope.js';
-import type { ExplainedDefinition, Explanation } from './answers.js';
 import type { Read } from './recorder.js';
+import type { ExplainedDefinition, Explanation } from './responses.js';
 import { labelOf, outcomeOf, type Reference, readsOf } from './trace.js';
 import { asWritten, templatesIn } from './written.js';
 

@@ -1,10 +1,10 @@
+import { reading, SECRET } from '../eval/marks.js';
+import type { Scope } from '../eval/scope.js';
+import type { Inputs, Observer } from '../eval/session.js';
+import { View } from '../eval/unknown/doubts.js';
 import { Dict } from '../python/dict.js';
 import { Lazy, OnDemand, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
-import type { Inputs, Observer } from '../vars/inputs.js';
-import { reading, SECRET } from '../vars/marks.js';
-import type { Scope } from '../vars/scope.js';
-import { View } from '../vars/unknowns.js';
 
 /** These lead to other variables, which are heard of in their turn. */
 export const VIEW_NAMES: ReadonlySet<string> = new Set(['hostvars', 'vars']);

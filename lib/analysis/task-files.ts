@@ -1,11 +1,11 @@
+import type { Scope } from '../eval/scope.js';
 import { parseBoolean } from '../formats/boolean.js';
 import { lastPart } from '../formats/plugin-names.js';
 import { readText } from '../formats/project-files.js';
 import { isVault } from '../formats/vault.js';
 import { findFile, type SearchContext, type SearchFolder } from '../plugins/search-path.js';
-import { rendersTemplate } from '../tasks/content.js';
+import { rendersTemplate } from '../tasks/fields/content.js';
 import type { Payload } from '../tasks/payload.js';
-import type { Scope } from '../vars/scope.js';
 
 const SENDS_ITS_SOURCE = /^(?:(?:win_)?copy|unarchive|patch)$/;
 const QUOTED_FILE_NAME = /\\?['"]([\w./-]+)\\?['"]/g;

@@ -1,10 +1,10 @@
+import { attempt, type Setback } from '../eval/attempt.js';
+import { settle } from '../eval/finalize.js';
+import { variableOutcome } from '../hosts/host-variables.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Dict } from '../python/dict.js';
 import type { Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
-import { variableOutcome } from '../vars/host-variables.js';
-import { attempt, type Setback } from '../vars/outcome.js';
-import { settle } from '../vars/settle.js';
 import { type Read, Recorder } from './recorder.js';
 
 /** One variable, or one member of it, as a template may read it. */

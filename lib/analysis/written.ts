@@ -1,7 +1,7 @@
+import { Incomplete, View } from '../eval/unknown/doubts.js';
 import { Placeholder, Secret, TemplateText, VaultText } from '../formats/source-values.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
-import { Incomplete, View } from '../vars/unknowns.js';
 
 /** A raw value as its file spells it, with its templates as text. `undefined` for what no file spells. */
 export function asWritten(raw: Value): Value | undefined {

@@ -4,7 +4,7 @@ import type { Service } from '../adapters/service.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
-import { type Operation, REQUEST_SCHEMAS } from '../service/request.js';
+import { type Operation, REQUEST_SCHEMAS } from '../service/protocol/request.js';
 import type { CompileOptions, ProjectOptions } from './options.js';
 import { Reply } from './reply.js';
 import { compilationFields, ignoredSettings } from './request-fields.js';

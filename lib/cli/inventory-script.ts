@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { encodeValue, MASK } from '../eval/encode.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
-import type { HostVariables } from '../service/responses.js';
-import { encodeValue, MASK } from '../vars/encode.js';
+import type { HostVariables } from '../service/protocol/responses.js';
 import { groupContents, type Inventory } from './views/inventory.js';
 import { someOf } from './views/text.js';
 

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { RequestFailed } from '../adapters/library.js';
-import { diagnosticOf } from '../service/answer.js';
+import { diagnosticOf } from '../service/protocol/response-body.js';
 import { bootstrapCommand } from './commands/bootstrap.js';
 import { checkCommand } from './commands/check.js';
 import { diffCommand } from './commands/diff.js';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import { isDirectory } from '../adapters/directory-files.js';
-import { onDisk } from '../adapters/on-disk.js';
+import { isDirectory } from '../adapters/files/directory-files.js';
+import { onDisk } from '../adapters/files/on-disk.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { isInside } from '../formats/project-files.js';
 import { decodeText } from '../formats/text-file.js';

@@ -3,9 +3,9 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { Dict } from '../python/dict.js';
 import { parseJson } from '../python/json.js';
 import type { Value } from '../python/values.js';
-import type { Answer } from '../service/answer.js';
-import type { Operation } from '../service/request.js';
-import type { Responses } from '../service/responses.js';
+import type { Operation } from '../service/protocol/request.js';
+import type { Answer } from '../service/protocol/response-body.js';
+import type { Responses } from '../service/protocol/responses.js';
 
 /** Fields that hold a user's value, a record of such values, or a record by a user's names. */
 const VALUES = new Set(['value', 'raw', 'item', 'before', 'after']);

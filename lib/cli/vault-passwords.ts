@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { directoryFiles, isDirectory } from '../adapters/directory-files.js';
+import { directoryFiles, isDirectory } from '../adapters/files/directory-files.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { readConfig } from '../project/project.js';
 import { locateFile, readNamedFile } from './named-files.js';

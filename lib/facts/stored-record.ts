@@ -1,10 +1,10 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { encodeValue } from '../eval/encode.js';
 import { Secret } from '../formats/source-values.js';
 import { Dict } from '../python/dict.js';
 import { dumpJson, parseJson } from '../python/json.js';
 import type { PyObject, Value } from '../python/values.js';
-import { encodeValue } from '../vars/encode.js';
 import type { FactHistory, FactReading, FactRecord, FactTimes } from './cache.js';
 
 /** The Ansible plugin in infra/ansible reads and writes the same format. */

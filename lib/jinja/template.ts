@@ -4,7 +4,7 @@ import { typeError } from '../python/errors.js';
 import type { Value } from '../python/values.js';
 import { asUndefined } from './apply.js';
 import { compileExpression } from './compile/expressions.js';
-import { Scope } from './compile/scope.js';
+import { Scope } from './compile/lexical-scope.js';
 import { compileBody } from './compile/statements.js';
 import { type PluginUse, Unit } from './compile/unit.js';
 import type { Context } from './context.js';

@@ -2,15 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { Budget, withBudget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { Circumstances } from '../eval/session.js';
 import type { ProjectFiles } from '../formats/project-files.js';
-import type { Estate } from '../vars/estate.js';
-import { Circumstances } from '../vars/inputs.js';
+import type { Estate } from '../hosts/fleet.js';
 import type { Backend, OpenProject } from './backend.js';
-import { type Call, dictField } from './call.js';
-import { type CompilingOperation, openEstate, type Provisions } from './estate.js';
-import { openFactCache } from './facts.js';
+import { type CompilingOperation, openEstate, type Provisions } from './open-fleet.js';
+import { openFactCache } from './operations/facts.js';
+import { type Call, dictField } from './protocol/call.js';
+import type { Trailer } from './protocol/responses.js';
 import { RequestFacts } from './request-facts.js';
-import type { Trailer } from './responses.js';
 
 const MAX_WARNINGS = 500;
 

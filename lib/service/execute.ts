@@ -1,17 +1,17 @@
 import { Budget, withBudget } from '../diagnostics/budget.js';
-import { type Answer, failureAnswer } from './answer.js';
 import type { Backend } from './backend.js';
-import { type Call, parseCall } from './call.js';
-import { checkProject } from './check.js';
-import { diffProjects } from './diff.js';
-import { explainVariable } from './explain.js';
-import { deleteFacts, getFacts, listFacts, setFacts } from './facts.js';
-import { refreshFacts } from './facts-refresh.js';
-import { listInventory } from './inventory.js';
-import { planPlaybook } from './plan.js';
-import { renderTemplates } from './render.js';
-import type { Operation } from './request.js';
-import { compileVariables } from './vars.js';
+import { checkProject } from './operations/check.js';
+import { diffProjects } from './operations/diff.js';
+import { explainVariable } from './operations/explain.js';
+import { deleteFacts, getFacts, listFacts, setFacts } from './operations/facts.js';
+import { refreshFacts } from './operations/facts-refresh.js';
+import { listInventory } from './operations/inventory.js';
+import { planPlaybook } from './operations/plan.js';
+import { renderTemplates } from './operations/render.js';
+import { compileVariables } from './operations/vars.js';
+import { type Call, parseCall } from './protocol/call.js';
+import type { Operation } from './protocol/request.js';
+import { type Answer, failureAnswer } from './protocol/response-body.js';
 
 type Handler<Op extends Operation> = (call: Call<Op>, backend: Backend) => Promise<Answer>;
 

@@ -1,12 +1,12 @@
 import { nested } from '../diagnostics/budget.js';
 import type { Source } from '../diagnostics/diagnostic.js';
+import { RequestText } from '../eval/evaluation.js';
 import { Secret, TemplateText, trustText, VaultText } from '../formats/source-values.js';
 import { type Definitions, define } from '../project/definitions.js';
 import type { Project } from '../project/project.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import { RequestText } from '../vars/evaluation.js';
 
 export function requestText(text: string, source?: Source): Value {
   return trustText(text) === text ? text : new RequestText(text, source);

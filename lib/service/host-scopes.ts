@@ -1,10 +1,10 @@
 import { VarforgeError } from '../diagnostics/errors.js';
+import type { Tier } from '../eval/layers.js';
+import type { Scope } from '../eval/scope.js';
+import type { Estate } from '../hosts/fleet.js';
 import type { Host } from '../project/inventory/index.js';
 import { enterPlay, openPlaybook } from '../tasks/flow/loading.js';
 import { hostsOfPlay } from '../tasks/flow/play-hosts.js';
-import type { Estate } from '../vars/estate.js';
-import type { Tier } from '../vars/layers.js';
-import type { Scope } from '../vars/scope.js';
 import type { Backend } from './backend.js';
 
 interface Selection {

@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { FactCache, FactRecord, FactTimes } from '../facts/cache.js';
 import { expiryWarning } from '../facts/expiry-warning.js';
+import type { FactSupply } from '../hosts/fleet.js';
+import { HostFacts } from '../hosts/host-facts.js';
 import type { Dict } from '../python/dict.js';
-import type { FactSupply } from '../vars/estate.js';
-import { HostFacts } from '../vars/host-facts.js';
 
 /** The facts of one request: those that it gives, and those of the cache as far as they have been read. */
 export class RequestFacts implements FactSupply {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { nested } from '../diagnostics/budget.js';
+import { Sketch } from '../eval/unknown/sketch.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { readText } from '../formats/project-files.js';
 import { writtenText } from '../formats/source-values.js';
 import type { Project } from '../project/project.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
-import { Sketch } from '../vars/sketch.js';
 import type { Draft } from './draft.js';
 
 function listed(value: Value | undefined): Value[] {

@@ -1,16 +1,16 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, UnknownValue } from '../diagnostics/unknown.js';
+import { attempt, isSetback } from '../eval/attempt.js';
+import { isConstant } from '../eval/cells.js';
+import { settle } from '../eval/finalize.js';
+import { addMarks, DATA, reading, SECRET } from '../eval/marks.js';
+import type { Scope } from '../eval/scope.js';
+import { NO_NEEDS } from '../eval/unknown/doubts.js';
 import { writtenText } from '../formats/source-values.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
-import { isConstant } from '../vars/cells.js';
-import { addMarks, DATA, reading, SECRET } from '../vars/marks.js';
-import { attempt, isSetback } from '../vars/outcome.js';
-import type { Scope } from '../vars/scope.js';
-import { settle } from '../vars/settle.js';
-import { NO_NEEDS } from '../vars/unknowns.js';
 
 const NO_FAULTS: readonly VarforgeError[] = [];
 

@@ -1,12 +1,12 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { Need } from '../diagnostics/unknown.js';
+import { holdsSecret } from '../eval/finalize.js';
+import { type Doubt, Unknown } from '../eval/unknown/doubts.js';
+import type { HostFacts } from '../hosts/host-facts.js';
 import type { Definitions } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
-import type { HostFacts } from '../vars/host-facts.js';
-import { holdsSecret } from '../vars/settle.js';
-import { type Doubt, Unknown } from '../vars/unknowns.js';
 import type { Run } from './run.js';
 
 export type VariableKind = 'include-vars' | 'set-fact';

@@ -1,11 +1,11 @@
 import type { Need } from '../diagnostics/unknown.js';
+import { withoutSecrets } from '../eval/finalize.js';
 import { lastPart } from '../formats/plugin-names.js';
+import { factKey, isFactName } from '../hosts/host-facts.js';
 import { Dict } from '../python/dict.js';
 import { matchesWildcard } from '../python/fnmatch.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import { factKey, isFactName } from '../vars/host-facts.js';
-import { withoutSecrets } from '../vars/settle.js';
 import type { Effect } from './effects.js';
 
 const GATHERS = /^(?:(?:ansible\.windows\.)?setup|gather_facts)$/;

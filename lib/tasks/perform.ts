@@ -1,24 +1,24 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need } from '../diagnostics/unknown.js';
+import { asSecret, holdsSecret } from '../eval/finalize.js';
+import { Layer } from '../eval/layers.js';
+import { concealIfSecret } from '../eval/secrets/conceal.js';
+import { NO_NEEDS, Unknown } from '../eval/unknown/doubts.js';
+import { factTiers } from '../hosts/layers/facts.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
-import { concealIfSecret } from '../vars/conceal.js';
-import { factTiers } from '../vars/fact-layers.js';
-import { Layer } from '../vars/layers.js';
-import { asSecret, holdsSecret } from '../vars/settle.js';
-import { NO_NEEDS, Unknown } from '../vars/unknowns.js';
-import { type Arguments, argumentsOf, environmentOf } from './arguments.js';
-import { rendersTemplate, templateContent } from './content.js';
 import { ANY_HOST, type Effect } from './effects.js';
-import { type Ending, endingOf, hasConditions, says } from './ending.js';
 import { factsEffect, isFactModule, pendingFactsEffect } from './fact-modules.js';
+import { type Arguments, argumentsOf, environmentOf } from './fields/arguments.js';
+import { rendersTemplate, templateContent } from './fields/content.js';
+import { flagOf, optionsOf } from './fields/keywords.js';
+import { targetOf } from './fields/target.js';
+import { checkTargetKeywords } from './fields/task-variables.js';
+import type { Turn } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { LOCAL_ACTIONS } from './local/index.js';
-import { flagOf, optionsOf } from './settings.js';
-import { targetOf } from './target.js';
-import { checkTargetKeywords } from './task-variables.js';
-import type { Turn } from './turn.js';
+import { type Ending, endingOf, hasConditions, says } from './result-conditions.js';
 
 /** What came of one turn. */
 export interface Outcome extends Ending {

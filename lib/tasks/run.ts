@@ -1,8 +1,8 @@
+import type { Scope } from '../eval/scope.js';
+import type { Estate } from '../hosts/fleet.js';
+import type { PlayScopes } from '../hosts/play-scopes.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Dict } from '../python/dict.js';
-import type { Estate } from '../vars/estate.js';
-import type { PlayScopes } from '../vars/play-scopes.js';
-import type { Scope } from '../vars/scope.js';
 import type { Payload } from './payload.js';
 import type { ResultBook } from './results.js';
 

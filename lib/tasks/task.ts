@@ -1,19 +1,26 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need } from '../diagnostics/unknown.js';
+import { Layer, type Tier } from '../eval/layers.js';
+import { doubtTable, NO_NEEDS, Unknown } from '../eval/unknown/doubts.js';
 import type { Definitions } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Loop } from '../project/playbook/nodes.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import { Dict } from '../python/dict.js';
-import { Layer, type Tier } from '../vars/layers.js';
-import { doubtTable, NO_NEEDS, Unknown } from '../vars/unknowns.js';
-import { judgeConditions } from './conditions.js';
 import { Draft } from './draft.js';
-import { type Maybe, says } from './ending.js';
-import { type Items, itemsOf, type LoopControl, loopControlOf, loopVariables, unknownLoopVariables } from './loops.js';
+import { judgeConditions } from './fields/conditions.js';
+import {
+  type Items,
+  itemsOf,
+  type LoopControl,
+  loopControlOf,
+  loopVariables,
+  unknownLoopVariables,
+} from './fields/loops.js';
+import { Turn } from './invocation.js';
 import { type Outcome, perform } from './perform.js';
+import { type Maybe, says } from './result-conditions.js';
 import type { Step } from './run.js';
-import { Turn } from './turn.js';
 
 /** What came of one task for one host. */
 export interface TaskOutcome {

@@ -1,5 +1,5 @@
-import { memoryFiles } from '../../lib/adapters/memory-files.js';
-import { openProject } from '../../lib/adapters/open-project.js';
+import { memoryFiles } from '../../lib/adapters/files/memory-files.js';
+import { openProject } from '../../lib/adapters/files/open-project.js';
 import { DEFAULT_LIMITS } from '../../lib/diagnostics/limits.js';
 import { MemoryFactCache } from '../../lib/facts/memory-cache.js';
 import { execute } from '../../lib/service/execute.js';

@@ -1,4 +1,4 @@
-import { memoryFiles } from '../../lib/adapters/memory-files.js';
+import { memoryFiles } from '../../lib/adapters/files/memory-files.js';
 import type { Diagnostic } from '../../lib/diagnostics/diagnostic.js';
 import { VarforgeError } from '../../lib/diagnostics/errors.js';
 import { Project } from '../../lib/project/project.js';

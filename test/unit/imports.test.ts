@@ -4,7 +4,9 @@ import { expect, it } from 'vitest';
 
 /** Each folder imports only from those before it. */
 const FOLDERS =
-  'diagnostics python formats jinja plugins templar project vars tasks facts analysis service adapters cli'.split(' ');
+  'diagnostics python formats jinja plugins templar project eval hosts tasks facts analysis service adapters cli'.split(
+    ' ',
+  );
 const DOES_IO = /^(?:node:(?:fs|child_process|https?|os)|@aws-sdk\/)/;
 
 const imports = readdirSync('lib', { recursive: true, encoding: 'utf8' })

@@ -2,8 +2,8 @@ import { type _Object, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { type FactFileOptions, isStrayFile, readFactFile } from '../../facts/fact-file.js';
 import type { Delivery, FactSource, HostAddresses } from '../../facts/source.js';
-import { callAws } from '../aws-clients.js';
-import type { Bucket } from '../bucket.js';
+import { callAws } from '../aws/clients.js';
+import type { Bucket } from '../s3/bucket.js';
 
 export interface DropFolderOptions extends FactFileOptions {
   readonly bucket: Bucket;

@@ -14,7 +14,7 @@ import { batchesOf } from '../../facts/bulk.js';
 import type { FactCache, FactReading, FactRecord } from '../../facts/cache.js';
 import { DEFAULT_RETENTION, type Retention } from '../../facts/retention.js';
 import { encodeRecord, isStorableHost, readingOf, type StoredRecord } from '../../facts/stored-record.js';
-import { callAws } from '../aws-clients.js';
+import { callAws } from '../aws/clients.js';
 import { succeeds } from './fact-table.js';
 
 type Item = Record<string, AttributeValue>;

@@ -2,7 +2,7 @@ import { EC2Client, type Instance, paginateDescribeInstances } from '@aws-sdk/cl
 import { type Machine, matchMachines } from '../../facts/machines.js';
 import type { Delivery, FactSource, HostAddresses } from '../../facts/source.js';
 import { Dict } from '../../python/dict.js';
-import { callAws, clientConfig } from '../aws-clients.js';
+import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 
 /** A terminated instance stays listed for a while, with the Name tag that its successor now has. */

@@ -5,7 +5,7 @@ import {
   UpdateTimeToLiveCommand,
   waitUntilTableExists,
 } from '@aws-sdk/client-dynamodb';
-import { callAws } from '../aws-clients.js';
+import { callAws } from '../aws/clients.js';
 
 /** Creates the table that infra/ describes for a deployment. @returns false if it was there already. */
 export function createFactTable(client: DynamoDBClient, table: string): Promise<boolean> {

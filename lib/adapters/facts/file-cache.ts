@@ -7,7 +7,7 @@ import { backOff } from '../../facts/back-off.js';
 import type { FactCache, FactReading, FactRecord } from '../../facts/cache.js';
 import { DEFAULT_RETENTION, type Retention } from '../../facts/retention.js';
 import { encodeRecord, mayReplace, readingOf, type StoredRecord } from '../../facts/stored-record.js';
-import { onDisk } from '../on-disk.js';
+import { onDisk } from '../files/on-disk.js';
 
 /** After this long, a lock is taken to be that of a process that died. */
 const STALE_LOCK_MILLISECONDS = 5000;

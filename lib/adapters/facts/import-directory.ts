@@ -7,7 +7,7 @@ import { type FactFileOptions, isStrayFile, readFactFile } from '../../facts/fac
 import { refreshFrom } from '../../facts/refresh.js';
 import type { Delivery, RefreshOptions } from '../../facts/source.js';
 import type { SourceReport } from '../../facts/source-report.js';
-import { onDisk } from '../on-disk.js';
+import { onDisk } from '../files/on-disk.js';
 
 export interface ImportOptions extends FactFileOptions, RefreshOptions {
   readonly limits?: Limits | undefined;

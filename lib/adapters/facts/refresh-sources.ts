@@ -42,7 +42,7 @@ async function openDropFolder(prefix: string | undefined, context: RefreshContex
   const { environment, limits, project, scope } = context;
   const [{ DropFolder }, { Bucket, s3Client }] = await Promise.all([
     import('./drop-folder.js'),
-    import('../bucket.js'),
+    import('../s3/bucket.js'),
   ]);
   const bucket = new Bucket(s3Client(environment), requiredSetting(environment, 'VARFORGE_BUCKET'));
   // Escaped, so that one scope's folder is never inside another's.

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { DEFAULT_FACT_SCOPE } from '../../service/facts.js';
+import { DEFAULT_FACT_SCOPE } from '../../service/operations/facts.js';
 import type { Environment } from '../environment.js';
 
 const names = z.array(z.string());

@@ -2,7 +2,7 @@ import { type InventoryResultEntity, paginateGetInventory, SSMClient } from '@aw
 import { type Machine, matchMachines } from '../../facts/machines.js';
 import type { Delivery, FactSource, HostAddresses } from '../../facts/source.js';
 import { Dict } from '../../python/dict.js';
-import { callAws, clientConfig } from '../aws-clients.js';
+import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 
 const INVENTORY_TYPE = 'AWS:InstanceInformation';

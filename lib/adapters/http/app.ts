@@ -2,9 +2,9 @@ import { Hono } from 'hono';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Dict } from '../../python/dict.js';
-import { type Answer, failureAnswer } from '../../service/answer.js';
-import { readRequest } from '../../service/call.js';
-import { REQUEST_SCHEMAS } from '../../service/request.js';
+import { readRequest } from '../../service/protocol/call.js';
+import { REQUEST_SCHEMAS } from '../../service/protocol/request.js';
+import { type Answer, failureAnswer } from '../../service/protocol/response-body.js';
 import type { LambdaContext } from '../lambda/clock.js';
 import { ROUTES, type Route, STATUS_OF_ERROR, savingPath } from './routes.js';
 

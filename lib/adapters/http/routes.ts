@@ -1,5 +1,5 @@
 import type { DiagnosticCode } from '../../diagnostics/diagnostic.js';
-import { OPERATIONS, type Operation, REQUEST_SCHEMAS } from '../../service/request.js';
+import { OPERATIONS, type Operation, REQUEST_SCHEMAS } from '../../service/protocol/request.js';
 
 export interface Route {
   readonly path: string;

@@ -5,7 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Dict } from '../../python/dict.js';
 import { fromPlain } from '../../python/plain.js';
-import { type Operation, REQUEST_SCHEMAS } from '../../service/request.js';
+import { type Operation, REQUEST_SCHEMAS } from '../../service/protocol/request.js';
 import type { Service } from '../service.js';
 import { failureResponse, httpApp } from './app.js';
 

@@ -1,7 +1,7 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import type { DiagnosticCode } from '../../diagnostics/diagnostic.js';
-import type { Answer } from '../../service/answer.js';
-import type { Operation } from '../../service/request.js';
+import type { Operation } from '../../service/protocol/request.js';
+import type { Answer } from '../../service/protocol/response-body.js';
 import type { Environment } from '../environment.js';
 
 /** All that is logged of a request. No field can hold a variable's value, a fact or a template. */

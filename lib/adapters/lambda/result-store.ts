@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
-import { type Answer, answerWith } from '../../service/answer.js';
-import { callAws } from '../aws-clients.js';
-import { Bucket } from '../bucket.js';
+import { type Answer, answerWith } from '../../service/protocol/response-body.js';
+import { callAws } from '../aws/clients.js';
+import { Bucket } from '../s3/bucket.js';
 
 /** Short, since the link needs no credentials and dies with the function's own anyway. */
 const LINK_SECONDS = 15 * 60;

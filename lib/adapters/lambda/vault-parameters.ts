@@ -1,6 +1,6 @@
 import { GetParametersByPathCommand, SSMClient } from '@aws-sdk/client-ssm';
 import { LRUCache } from 'lru-cache';
-import { callAws, clientConfig } from '../aws-clients.js';
+import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 
 /** A changed or removed password takes this long to reach a warm function. */

@@ -1,9 +1,9 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { limitsFromEnvironment } from '../../diagnostics/limits.js';
-import { Bucket, s3Client } from '../bucket.js';
 import { type Environment, requiredSetting } from '../environment.js';
-import { archiveKey, encodePointer, packRevision, pointerKey } from '../revision-archive.js';
-import { isS3Url, namedLocation, parseS3Url, s3Url } from '../s3-location.js';
+import { Bucket, s3Client } from '../s3/bucket.js';
+import { isS3Url, namedLocation, parseS3Url, s3Url } from '../s3/location.js';
+import { archiveKey, encodePointer, packRevision, pointerKey } from '../s3/revision-archive.js';
 import { type LeftOut, type SelectionOptions, selectFiles } from './select-files.js';
 
 export interface PublishOptions extends SelectionOptions {

@@ -2,12 +2,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import { isInside, type ProjectFiles } from '../../formats/project-files.js';
-import { DirectoryTree } from '../directory-files.js';
 import type { Environment } from '../environment.js';
-import { childPath, type TreeEntry, TreeFiles } from '../file-tree.js';
-import { ignoredPaths } from '../git.js';
-import type { ArchiveMember } from '../revision-archive.js';
-import { NOT_PROJECT_FILES } from '../s3-location.js';
+import { DirectoryTree } from '../files/directory-files.js';
+import { childPath, type TreeEntry, TreeFiles } from '../files/file-tree.js';
+import { ignoredPaths } from '../files/git.js';
+import { NOT_PROJECT_FILES } from '../s3/location.js';
+import type { ArchiveMember } from '../s3/revision-archive.js';
 import { hasPasswordName, passwordFilesInConfig, passwordFilesInEnvironment } from './password-files.js';
 
 export interface SelectionOptions {

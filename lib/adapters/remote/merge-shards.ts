@@ -1,4 +1,4 @@
-import { Answer } from '../../service/answer.js';
+import { Answer } from '../../service/protocol/response-body.js';
 import { fieldsOf, inside, joined, objectOf, slicesOf } from './json-slices.js';
 
 /** Takes one field's value from each shard that has it. */

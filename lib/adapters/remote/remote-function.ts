@@ -1,7 +1,7 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { Answer } from '../../service/answer.js';
-import { callAws, clientConfig } from '../aws-clients.js';
+import { Answer } from '../../service/protocol/response-body.js';
+import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 import { type Envelope, isEnvelope } from '../lambda/envelope.js';
 

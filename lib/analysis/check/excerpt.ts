@@ -2,7 +2,7 @@ import { type Diagnostic, sourceAt, splitSource } from '../../diagnostics/diagno
 import { readText } from '../../formats/project-files.js';
 import { isVault } from '../../formats/vault.js';
 import type { Project } from '../../project/project.js';
-import type { Excerpt } from '../answers.js';
+import type { Excerpt } from '../responses.js';
 
 /** A fault in a long scalar is placed at the scalar's first line, and its subject may be some way below. */
 const LINES_SEARCHED = 30;

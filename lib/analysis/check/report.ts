@@ -1,7 +1,7 @@
 import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../../diagnostics/errors.js';
 import type { Project } from '../../project/project.js';
-import type { AwaitedKind, CheckSummary, Finding } from '../answers.js';
+import type { AwaitedKind, CheckSummary, Finding } from '../responses.js';
 import { Excerpts } from './excerpt.js';
 
 export interface Sighting {

@@ -1,8 +1,8 @@
+import type { Scope } from '../../eval/scope.js';
 import { writtenText } from '../../formats/source-values.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { type Written, writtenList } from '../../project/playbook/shapes.js';
 import type { Payload } from '../../tasks/payload.js';
-import type { Scope } from '../../vars/scope.js';
 import { templateFileOf } from '../task-files.js';
 import { templatesIn } from '../written.js';
 import type { Unfinished } from './unreached.js';

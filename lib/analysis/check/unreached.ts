@@ -1,14 +1,14 @@
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
+import { attempt } from '../../eval/attempt.js';
+import { Evaluation } from '../../eval/evaluation.js';
+import { settle } from '../../eval/finalize.js';
+import type { Scope } from '../../eval/scope.js';
 import { TemplateText } from '../../formats/source-values.js';
 import { TemplateParser } from '../../jinja/syntax/template-parser.js';
 import { pluginFault } from '../../templar/registry.js';
 import { DEFAULT_SETTINGS, readHeader } from '../../templar/settings.js';
-import { Evaluation } from '../../vars/evaluation.js';
-import { attempt } from '../../vars/outcome.js';
-import type { Scope } from '../../vars/scope.js';
-import { settle } from '../../vars/settle.js';
 import { type FreeName, freeNames, type NamedPlugin, pluginsIn } from './free-names.js';
 
 /** What Ansible defines while it renders, beyond the scope's own variables. */

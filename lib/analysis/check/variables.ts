@@ -1,12 +1,12 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
+import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import type { Estate } from '../../hosts/fleet.js';
+import { isFactName } from '../../hosts/host-facts.js';
+import { listedNames, variableOutcome } from '../../hosts/host-variables.js';
 import type { Host } from '../../project/inventory/index.js';
 import { unusedVarsFiles } from '../../project/vars-folders.js';
-import type { Estate } from '../../vars/estate.js';
-import { isFactName } from '../../vars/host-facts.js';
-import { listedNames, variableOutcome } from '../../vars/host-variables.js';
-import { NO_NEEDS } from '../../vars/unknowns.js';
 import type { Report } from './report.js';
 import type { Vocabulary } from './vocabulary.js';
 

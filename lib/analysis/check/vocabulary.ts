@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { readText } from '../../formats/project-files.js';
+import { isFactName } from '../../hosts/host-facts.js';
+import { isMagicName } from '../../hosts/magic/names.js';
 import type { Project } from '../../project/project.js';
-import { isFactName } from '../../vars/host-facts.js';
-import { isMagicName } from '../../vars/magic-names.js';
 
 const SEARCHED_FILE = /\.(?:ya?ml|json|toml|ini|j2|md)$|^[^.]+$/;
 const SKIPPED_FOLDER = /^(?:\..*|node_modules|venv|files)$/;

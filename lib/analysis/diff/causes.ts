@@ -1,7 +1,7 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { readText } from '../../formats/project-files.js';
-import type { Estate } from '../../vars/estate.js';
-import type { Cause } from '../answers.js';
+import type { Estate } from '../../hosts/fleet.js';
+import type { Cause } from '../responses.js';
 import type { Ingredients, Lineage } from './lineage.js';
 
 const MAX_CAUSES = 10;

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { type Need, UnknownValue } from '../../diagnostics/unknown.js';
+import { isSetback, type Setback } from '../../eval/attempt.js';
+import { Encoder } from '../../eval/encode.js';
+import { holdsSecret } from '../../eval/finalize.js';
 import type { Value } from '../../python/values.js';
-import { Encoder } from '../../vars/encode.js';
-import { isSetback, type Setback } from '../../vars/outcome.js';
-import { holdsSecret } from '../../vars/settle.js';
-import type { Change } from '../answers.js';
+import type { Change } from '../responses.js';
 import type { Sides } from './causes.js';
 import { digest } from './fingerprint.js';
 

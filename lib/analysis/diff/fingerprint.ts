@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
+import { isSetback, type Setback } from '../../eval/attempt.js';
+import { Encoder } from '../../eval/encode.js';
+import type { Scope } from '../../eval/scope.js';
+import { variableOutcome } from '../../hosts/host-variables.js';
 import type { Value } from '../../python/values.js';
-import { Encoder } from '../../vars/encode.js';
-import { variableOutcome } from '../../vars/host-variables.js';
-import { isSetback, type Setback } from '../../vars/outcome.js';
-import type { Scope } from '../../vars/scope.js';
 import { VIEW_NAMES } from '../recorder.js';
 import { asWritten, mentionedIn } from '../written.js';
 

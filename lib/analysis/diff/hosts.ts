@@ -1,9 +1,9 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { readText } from '../../formats/project-files.js';
+import type { Estate } from '../../hosts/fleet.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Estate } from '../../vars/estate.js';
-import type { Regrouping } from '../answers.js';
+import type { Regrouping } from '../responses.js';
 import type { CauseFinder, Sides } from './causes.js';
 import type { Changes } from './changes.js';
 

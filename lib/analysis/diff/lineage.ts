@@ -1,6 +1,6 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
-import { isSetback } from '../../vars/outcome.js';
-import type { Scope } from '../../vars/scope.js';
+import { isSetback } from '../../eval/attempt.js';
+import type { Scope } from '../../eval/scope.js';
 import { type Recorder, VIEW_NAMES } from '../recorder.js';
 import { labelOf, outcomeOf, type Reference, readsOf } from '../trace.js';
 import { mentionedIn } from '../written.js';

@@ -1,9 +1,9 @@
 import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
+import { Encoder } from '../../eval/encode.js';
+import type { Scope } from '../../eval/scope.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Payload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
-import { Encoder } from '../../vars/encode.js';
-import type { Scope } from '../../vars/scope.js';
 import { unreadFilesOf } from '../task-files.js';
 import { wordsIn } from '../written.js';
 import { ComparedFields, taskText } from './compared-fields.js';

@@ -1,9 +1,9 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
+import type { Scope } from '../../eval/scope.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Dict } from '../../python/dict.js';
 import type { Payload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
-import type { Scope } from '../../vars/scope.js';
 import { Recorder } from '../recorder.js';
 import { unreadFilesOf } from '../task-files.js';
 import { ComparedFields, taskText } from './compared-fields.js';

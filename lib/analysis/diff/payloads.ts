@@ -1,12 +1,12 @@
 import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
+import { MASK } from '../../eval/encode.js';
+import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import type { Listener } from '../../tasks/run.js';
-import { MASK } from '../../vars/encode.js';
-import { holdsSecret, withoutSecrets } from '../../vars/settle.js';
-import type { Cause, Change } from '../answers.js';
+import type { Cause, Change } from '../responses.js';
 import { distinctCauses, type Sides } from './causes.js';
 import { surroundingsOf, writtenJson } from './compared-fields.js';
 import { differingPairs, type Pair } from './pairing.js';

@@ -1,7 +1,7 @@
-import type { Estate } from '../../vars/estate.js';
-import { type Listing, Listings } from '../../vars/listing.js';
-import { isSetback } from '../../vars/outcome.js';
-import type { Scope } from '../../vars/scope.js';
+import { isSetback } from '../../eval/attempt.js';
+import type { Scope } from '../../eval/scope.js';
+import type { Estate } from '../../hosts/fleet.js';
+import { type Listing, Listings } from '../../hosts/host-class.js';
 import type { CauseFinder, Sides } from './causes.js';
 import type { Changes, Side } from './changes.js';
 import type { Fingerprints } from './fingerprint.js';

@@ -4,7 +4,7 @@ import { print } from '../terminal.js';
 import { safe } from '../views/text.js';
 
 async function createResources({ json }: { json?: boolean }): Promise<void> {
-  const { bootstrap } = await import('../../adapters/bootstrap.js');
+  const { bootstrap } = await import('../../adapters/aws/bootstrap.js');
   const resources = await bootstrap(process.env);
   const lines = resources.map(
     ({ kind, name, created }) => `${created ? 'Created' : 'Found'} the ${kind} ${safe(name)}.`,

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { isDirectory } from '../../adapters/directory-files.js';
+import { isDirectory } from '../../adapters/files/directory-files.js';
 import { Client } from '../client.js';
 import { exitWithFindingsIf } from '../exit-codes.js';
 import { type CompileOptions, withCompilation, withExamples, withFormat, withRun } from '../options.js';

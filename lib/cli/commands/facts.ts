@@ -4,7 +4,7 @@ import { localBackend } from '../../adapters/local-backend.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { SourceReport } from '../../facts/source-report.js';
 import { Dict } from '../../python/dict.js';
-import { openFactCache } from '../../service/facts.js';
+import { openFactCache } from '../../service/operations/facts.js';
 import { Client, warn } from '../client.js';
 import { EXIT, exitWithFindingsIf } from '../exit-codes.js';
 import { readNamedData, readNamedFacts, unwrappedFacts } from '../named-files.js';

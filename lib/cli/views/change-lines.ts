@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import type { Change } from '../../analysis/answers.js';
 import { unifiedLines } from '../../analysis/diff/unified.js';
+import type { Change } from '../../analysis/responses.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { safe, shortened } from './text.js';

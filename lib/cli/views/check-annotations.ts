@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Finding } from '../../analysis/answers.js';
+import type { Finding } from '../../analysis/responses.js';
 import { splitSource } from '../../diagnostics/diagnostic.js';
 import { bySeverity, type CheckResult, notesOf, summaryLines } from './check-text.js';
 import { chainText } from './diagnostics.js';

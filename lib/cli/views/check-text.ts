@@ -1,5 +1,5 @@
-import type { CheckSummary, Finding } from '../../analysis/answers.js';
-import type { Responses } from '../../service/responses.js';
+import type { CheckSummary, Finding } from '../../analysis/responses.js';
+import type { Responses } from '../../service/protocol/responses.js';
 import { diagnosticLines, type Severity } from './diagnostics.js';
 import type { HostLabels } from './host-labels.js';
 import { counted } from './text.js';

@@ -1,4 +1,4 @@
-import type { Finding } from '../../analysis/answers.js';
+import type { Finding } from '../../analysis/responses.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { styled } from '../terminal.js';

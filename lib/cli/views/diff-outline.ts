@@ -1,4 +1,4 @@
-import type { Cause, Change, Regrouping } from '../../analysis/answers.js';
+import type { Cause, Change, Regrouping } from '../../analysis/responses.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { changeLines } from './change-lines.js';

@@ -1,4 +1,4 @@
-import type { ExplainedDefinition, Explanation } from '../../analysis/answers.js';
+import type { ExplainedDefinition, Explanation } from '../../analysis/responses.js';
 import type { Value } from '../../python/values.js';
 import { styled } from '../terminal.js';
 import { setbackLines } from './diagnostics.js';

@@ -1,5 +1,5 @@
 import type { SourceReport } from '../../facts/source-report.js';
-import type { Responses } from '../../service/responses.js';
+import type { Responses } from '../../service/protocol/responses.js';
 import { diagnosticLines } from './diagnostics.js';
 import { duration, indented, safe, someOf, table } from './text.js';
 

@@ -1,4 +1,4 @@
-import type { Responses } from '../../service/responses.js';
+import type { Responses } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
 import { safe, tree } from './text.js';
 

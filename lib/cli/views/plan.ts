@@ -1,6 +1,6 @@
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Payload } from '../../service/responses.js';
+import type { Payload } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
 import { diagnosticLines, needsText } from './diagnostics.js';
 import type { HostLabels } from './host-labels.js';

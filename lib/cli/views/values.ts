@@ -1,6 +1,6 @@
+import { encodeValue } from '../../eval/encode.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import { encodeValue } from '../../vars/encode.js';
 import { indented, quotedLines, safe } from './text.js';
 
 const LONGEST_INLINE = 72;

@@ -1,5 +1,5 @@
 import type { Value } from '../../python/values.js';
-import type { Delegated, HostVariables, Outcome, Responses } from '../../service/responses.js';
+import type { Delegated, HostVariables, Outcome, Responses } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
 import { setbackLines } from './diagnostics.js';
 import { indented, safe } from './text.js';

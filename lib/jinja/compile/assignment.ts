@@ -4,7 +4,7 @@ import { defined, type Value } from '../../python/values.js';
 import { Namespace } from '../runtime/objects.js';
 import type { Frame } from '../runtime/render.js';
 import type { Target } from '../syntax/tree.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 
 export type Assign = (frame: Frame, value: Value) => void;
 

@@ -12,7 +12,7 @@ import { isMutator, MUTATOR_NAMES } from '../runtime/ownership.js';
 import type { Evaluate, Frame, Render } from '../runtime/render.js';
 import type { Call, CallArguments, PluginCall } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 import type { Unit } from './unit.js';
 
 interface CompiledArguments {

@@ -10,7 +10,7 @@ import type { Expression, StatementOf } from '../syntax/tree.js';
 import type { Template } from '../template.js';
 import { compileNameAssignment } from './assignment.js';
 import { compileExpression } from './expressions.js';
-import { Scope } from './scope.js';
+import { Scope } from './lexical-scope.js';
 import { compileBody } from './statements.js';
 
 interface Inclusion {

@@ -8,9 +8,9 @@ import type { Evaluate } from '../runtime/render.js';
 import { NO_ELSE } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
 import { compileCall, compilePluginCall } from './calls.js';
+import type { Scope } from './lexical-scope.js';
 import { compileAttribute, compileItem, compileSlice } from './members.js';
 import { compileArithmetic, compileComparison, compileSign } from './operators.js';
-import type { Scope } from './scope.js';
 import { compileInnerBody } from './statements.js';
 
 export function compileExpression(node: Expression, scope: Scope): Evaluate {

@@ -9,7 +9,7 @@ import { type Execute, Frame, type Jump } from '../runtime/render.js';
 import type { StatementOf } from '../syntax/tree.js';
 import { compileAssignment } from './assignment.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 import { compileBody, compileInnerBody } from './statements.js';
 
 type Recurse = (members: Value) => Value;

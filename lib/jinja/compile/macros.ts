@@ -4,7 +4,7 @@ import { Macro, type MacroArguments, type MacroSignature } from '../runtime/macr
 import { type Evaluate, Frame } from '../runtime/render.js';
 import type { MacroDefinition } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 import { compileBody } from './statements.js';
 
 const STEPS_OF_A_CALL = 4;

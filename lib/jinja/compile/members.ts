@@ -8,7 +8,7 @@ import { type Evaluate, type Frame, NeedsOwnership } from '../runtime/render.js'
 import { NO_ELSE, undefinedMember } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 
 /** `a.b.c`, if the expression is no more than that. */
 function pathOf(node: Expression): string | undefined {

@@ -16,7 +16,7 @@ import type { Value } from '../../python/values.js';
 import type { Evaluate } from '../runtime/render.js';
 import type { ArithmeticOperator, ComparisonOperator, ExpressionOf, Operands } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './scope.js';
+import type { Scope } from './lexical-scope.js';
 
 const ARITHMETIC: Readonly<Record<ArithmeticOperator | '**', BinaryOperator>> = {
   '+': add,

@@ -7,9 +7,9 @@ import { compileAssignment, compileNameAssignment } from './assignment.js';
 import { compileCall } from './calls.js';
 import { compileBlock, compileExtends, compileFromImport, compileImport, compileInclude } from './composition.js';
 import { compileExpression } from './expressions.js';
+import type { Scope, ScopeKind } from './lexical-scope.js';
 import { compileFor } from './loops.js';
 import { compileMacro } from './macros.js';
-import type { Scope, ScopeKind } from './scope.js';
 
 const NOTHING: Execute = () => undefined;
 

@@ -1,8 +1,8 @@
 import type { Need } from '../../diagnostics/unknown.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Host } from '../../project/inventory/index.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
-import type { PlayScopes } from '../../vars/play-scopes.js';
 import type { Run, Step } from '../run.js';
 import type { Notifications } from './handlers.js';
 import type { Runner } from './runner.js';

@@ -1,7 +1,7 @@
 import type { Task } from '../../project/playbook/nodes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Turn } from '../turn.js';
+import type { Turn } from '../invocation.js';
 import type { Batch, Position } from './batch.js';
 import type { Runner } from './runner.js';
 

@@ -1,5 +1,5 @@
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
-import { NO_NEEDS } from '../../vars/unknowns.js';
+import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 import type { Batch, Position } from './batch.js';
 import { type Runner, running, underDoubt } from './runner.js';
 

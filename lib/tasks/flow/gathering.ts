@@ -2,7 +2,7 @@ import type { Task } from '../../project/playbook/nodes.js';
 import { implicitTask } from '../../project/playbook/task.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import { asBoolean } from '../settings.js';
+import { asBoolean } from '../fields/keywords.js';
 import type { Batch, Position } from './batch.js';
 import { playSetting } from './play-hosts.js';
 

@@ -1,14 +1,14 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { settle, withoutSecrets } from '../../eval/finalize.js';
+import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { writtenList } from '../../project/playbook/shapes.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { attempt, isSetback } from '../../vars/outcome.js';
-import type { PlayScopes } from '../../vars/play-scopes.js';
-import { settle, withoutSecrets } from '../../vars/settle.js';
-import { NO_NEEDS } from '../../vars/unknowns.js';
 import type { Runner } from './runner.js';
 
 type Notifiers = Map<Runner, readonly Need[]>;

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
+import { insist } from '../../eval/attempt.js';
+import { isConstant } from '../../eval/cells.js';
+import { revealed, settle } from '../../eval/finalize.js';
+import { Layer } from '../../eval/layers.js';
+import { Scope } from '../../eval/scope.js';
+import type { Estate } from '../../hosts/fleet.js';
+import { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
 import { loadPlaybook, type PlayEntry } from '../../project/playbook/playbook.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
 import type { Value } from '../../python/values.js';
-import { isConstant } from '../../vars/cells.js';
-import type { Estate } from '../../vars/estate.js';
-import { Layer } from '../../vars/layers.js';
-import { insist } from '../../vars/outcome.js';
-import { PlayScopes } from '../../vars/play-scopes.js';
-import { Scope } from '../../vars/scope.js';
-import { revealed, settle } from '../../vars/settle.js';
 
 const HINT = 'An import is resolved before any host runs, so it sees no inventory variables or facts. An include does.';
 

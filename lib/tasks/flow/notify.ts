@@ -1,8 +1,8 @@
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
+import { concealedError } from '../../eval/secrets/conceal.js';
+import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 import { toText } from '../../python/text.js';
-import { concealedError } from '../../vars/conceal.js';
-import { holdsSecret, withoutSecrets } from '../../vars/settle.js';
-import { NO_NEEDS } from '../../vars/unknowns.js';
 import { Draft } from '../draft.js';
 import type { Outcome } from '../perform.js';
 import type { Batch } from './batch.js';

@@ -1,5 +1,9 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { insist } from '../../eval/attempt.js';
+import { revealed, settle } from '../../eval/finalize.js';
+import { type Doubt, NO_NEEDS, needsOf } from '../../eval/unknown/doubts.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Host } from '../../project/inventory/index.js';
 import { splitPattern } from '../../project/inventory/patterns.js';
@@ -8,10 +12,6 @@ import { compareText } from '../../python/code-points.js';
 import { Random } from '../../python/random.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { insist } from '../../vars/outcome.js';
-import type { PlayScopes } from '../../vars/play-scopes.js';
-import { revealed, settle } from '../../vars/settle.js';
-import { type Doubt, NO_NEEDS, needsOf } from '../../vars/unknowns.js';
 
 /** A keyword of the play, templated without a host. */
 export function playSetting<T>(scopes: PlayScopes, keyword: string, convert: (value: Value) => T): T | undefined {

@@ -1,13 +1,13 @@
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { NO_NEEDS, Unknown } from '../../eval/unknown/doubts.js';
+import type { Roster } from '../../hosts/magic/play.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import type { Roster } from '../../vars/play-magic.js';
-import type { PlayScopes } from '../../vars/play-scopes.js';
-import { NO_NEEDS, Unknown } from '../../vars/unknowns.js';
+import { asBoolean } from '../fields/keywords.js';
 import type { Run } from '../run.js';
-import { asBoolean } from '../settings.js';
 import { type Batch, type Position, within } from './batch.js';
 import { flushHandlers } from './flush.js';
 import { gatherFacts } from './gathering.js';

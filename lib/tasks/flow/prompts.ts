@@ -1,14 +1,14 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { Unknown } from '../../eval/unknown/doubts.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { Secret } from '../../formats/source-values.js';
+import type { Estate } from '../../hosts/fleet.js';
 import type { Definitions } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';
 import { mappingsIn, written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import type { Estate } from '../../vars/estate.js';
-import { Unknown } from '../../vars/unknowns.js';
 
 function answerTo(prompt: Dict, name: string, { inputs }: Estate): Value {
   const key = `prompt:${name}`;

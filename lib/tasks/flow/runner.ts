@@ -1,5 +1,5 @@
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
-import { NO_NEEDS } from '../../vars/unknowns.js';
+import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 
 /** Why a host runs no tasks for now. `failing` lasts until a `rescue`, and `role-ended` until the role's end. */
 export type Halt = 'failing' | 'unreachable' | 'ended' | 'role-ended';

@@ -1,11 +1,11 @@
 import { locating } from '../../diagnostics/errors.js';
+import { insist } from '../../eval/attempt.js';
+import { isConstant } from '../../eval/cells.js';
+import { revealed, settle } from '../../eval/finalize.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { isConstant } from '../../vars/cells.js';
-import { insist } from '../../vars/outcome.js';
-import type { PlayScopes } from '../../vars/play-scopes.js';
-import { revealed, settle } from '../../vars/settle.js';
 
 /** Tags are templated once for all hosts. */
 export function tagsOf({ inherited }: Task, scopes: PlayScopes): string[] {

@@ -1,8 +1,8 @@
 import { checkDeadline } from '../../diagnostics/budget.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { NO_NEEDS, Unknown } from '../../eval/unknown/doubts.js';
 import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
 import { mainTasks } from '../../project/playbook/nodes.js';
-import { NO_NEEDS, Unknown } from '../../vars/unknowns.js';
 import { type Batch, type Position, within } from './batch.js';
 import { runMeta } from './meta.js';
 import { type Runner, running, underDoubt } from './runner.js';

@@ -3,9 +3,9 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import type { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
-import type { Arguments } from '../arguments.js';
 import type { Draft } from '../draft.js';
 import type { Effect } from '../effects.js';
+import type { Arguments } from '../fields/arguments.js';
 import type { Run } from '../run.js';
 
 export interface LocalCall {

@@ -1,5 +1,6 @@
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { revealed, settle } from '../../eval/finalize.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { OMIT } from '../../plugins/omit.js';
 import { Dict } from '../../python/dict.js';
@@ -7,7 +8,6 @@ import { parseLiteral } from '../../python/literal.js';
 import { contains, isTruthy } from '../../python/protocols.js';
 import { toRepr, toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { revealed, settle } from '../../vars/settle.js';
 import { checkOptions, type LocalAction } from './action.js';
 
 type Conversion = (value: Value) => Value | undefined;

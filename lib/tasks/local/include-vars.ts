@@ -1,6 +1,11 @@
 import { posix } from 'node:path';
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { Evaluation } from '../../eval/evaluation.js';
+import { revealed, withoutSecrets } from '../../eval/finalize.js';
+import { mergeRaw } from '../../eval/hash-merge.js';
+import { namesDefinedIn } from '../../eval/unknown/sketch.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { requireFile } from '../../plugins/search-path.js';
 import type { Definitions } from '../../project/definitions.js';
@@ -9,15 +14,10 @@ import { Dict } from '../../python/dict.js';
 import { compileRegex } from '../../python/regex/index.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { Evaluation } from '../../vars/evaluation.js';
-import { mergeRaw } from '../../vars/hash-merge.js';
-import { attempt, isSetback } from '../../vars/outcome.js';
-import { revealed, withoutSecrets } from '../../vars/settle.js';
-import { namesDefinedIn } from '../../vars/sketch.js';
 import { candidateFiles } from '../candidates.js';
 import type { Draft } from '../draft.js';
 import { type Effect, makingUnknown } from '../effects.js';
-import { asBoolean, asInteger } from '../settings.js';
+import { asBoolean, asInteger } from '../fields/keywords.js';
 import { checkOptions, type LocalAction } from './action.js';
 
 const FILE_OPTIONS = ['file', '_raw_params'];

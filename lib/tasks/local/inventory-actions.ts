@@ -1,5 +1,9 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { withoutSecrets } from '../../eval/finalize.js';
+import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { type Doubt, Unknown } from '../../eval/unknown/doubts.js';
+import { Sketch } from '../../eval/unknown/sketch.js';
 import { define } from '../../project/definitions.js';
 import { type Address, splitPort } from '../../project/inventory/address.js';
 import type { Inventory } from '../../project/inventory/index.js';
@@ -7,10 +11,6 @@ import { equals } from '../../python/compare.js';
 import { Dict } from '../../python/dict.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { refuseSecretName } from '../../vars/conceal.js';
-import { withoutSecrets } from '../../vars/settle.js';
-import { Sketch } from '../../vars/sketch.js';
-import { type Doubt, Unknown } from '../../vars/unknowns.js';
 import type { Effect } from '../effects.js';
 import { checkOptions, type LocalAction, type LocalCall } from './action.js';
 

@@ -1,16 +1,16 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { Evaluation } from '../../eval/evaluation.js';
+import { revealed, settle } from '../../eval/finalize.js';
+import { DATA, reading } from '../../eval/marks.js';
+import { refuseSecretName } from '../../eval/secrets/conceal.js';
 import { TemplateText, trustText, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { OnDemand } from '../../python/lazy.js';
 import { toText, typeName } from '../../python/text.js';
 import { Undefined, type Value } from '../../python/values.js';
-import { refuseSecretName } from '../../vars/conceal.js';
-import { Evaluation } from '../../vars/evaluation.js';
-import { DATA, reading } from '../../vars/marks.js';
-import { revealed, settle } from '../../vars/settle.js';
-import { holds } from '../conditions.js';
 import type { Draft } from '../draft.js';
-import { asBoolean, asInteger } from '../settings.js';
+import { holds } from '../fields/conditions.js';
+import { asBoolean, asInteger } from '../fields/keywords.js';
 import { checkOptions, type LocalAction, type LocalCall } from './action.js';
 
 function failure(message: Value): VarforgeError {

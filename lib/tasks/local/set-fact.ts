@@ -1,16 +1,16 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { asSecret, revealed } from '../../eval/finalize.js';
+import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { Unknown } from '../../eval/unknown/doubts.js';
+import { Sketch } from '../../eval/unknown/sketch.js';
 import { trustText } from '../../formats/source-values.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import { refuseSecretName } from '../../vars/conceal.js';
-import { attempt, isSetback } from '../../vars/outcome.js';
-import { asSecret, revealed } from '../../vars/settle.js';
-import { Sketch } from '../../vars/sketch.js';
-import { Unknown } from '../../vars/unknowns.js';
 import type { Draft } from '../draft.js';
 import { defining, type Effect, makingUnknown } from '../effects.js';
-import { asBoolean } from '../settings.js';
+import { asBoolean } from '../fields/keywords.js';
 import type { LocalAction } from './action.js';
 
 /** A name that the task itself wrote may be a template. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { directoryFiles } from '../../../lib/adapters/directory-files.js';
+import { directoryFiles } from '../../../lib/adapters/files/directory-files.js';
 import { DEFAULT_LIMITS } from '../../../lib/diagnostics/limits.js';
 import { temporaryDirectory, textsOf, writeFiles } from '../../support/directories.js';
 import { faultOf } from '../../support/projects.js';

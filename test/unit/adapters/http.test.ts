@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type RunningServer, serve } from '../../../lib/adapters/http/serve.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
-import { answerWith, failureAnswer } from '../../../lib/service/answer.js';
+import { answerWith, failureAnswer } from '../../../lib/service/protocol/response-body.js';
 
 let server: RunningServer;
 

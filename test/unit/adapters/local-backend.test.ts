@@ -2,7 +2,7 @@ import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { baseReference, localBackend } from '../../../lib/adapters/local-backend.js';
-import { parseProjectName, parseS3Url } from '../../../lib/adapters/s3-location.js';
+import { parseProjectName, parseS3Url } from '../../../lib/adapters/s3/location.js';
 import { execute } from '../../../lib/service/execute.js';
 import { commitAll, runGit, temporaryDirectory, textsOf, writeFiles } from '../../support/directories.js';
 import { faultOf } from '../../support/projects.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { mergeShards } from '../../../lib/adapters/remote/merge-shards.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
-import { Answer, answerWith, failureAnswer } from '../../../lib/service/answer.js';
+import { Answer, answerWith, failureAnswer } from '../../../lib/service/protocol/response-body.js';
 
 const answerOf = (text: string) => new Answer([Buffer.from(text)]);
 const merged = (...shards: object[]) => JSON.parse(mergeShards(shards.map(answerWith)).text());

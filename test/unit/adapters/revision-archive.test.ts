@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import tar, { type Headers } from 'tar-stream';
 import { describe, expect, it } from 'vitest';
-import { decodePointer, packRevision, unpackRevision } from '../../../lib/adapters/revision-archive.js';
+import { decodePointer, packRevision, unpackRevision } from '../../../lib/adapters/s3/revision-archive.js';
 import { DEFAULT_LIMITS, type Limits } from '../../../lib/diagnostics/limits.js';
 import { textsOf } from '../../support/directories.js';
 import { faultOf } from '../../support/projects.js';

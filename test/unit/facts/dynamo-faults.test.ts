@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { UpdateItemCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, beforeEach, describe, expect, it } from 'vitest';
-import { clientConfig } from '../../../lib/adapters/aws-clients.js';
+import { clientConfig } from '../../../lib/adapters/aws/clients.js';
 import { DynamoFactCache } from '../../../lib/adapters/facts/dynamo-cache.js';
 import { createFactTable } from '../../../lib/adapters/facts/fact-table.js';
 import { updateFacts } from '../../../lib/facts/update.js';

@@ -1,0 +1,42 @@
+import { beginEvaluation, currentLimits } from '../diagnostics/budget.js';
+import { VarforgeError } from '../diagnostics/errors.js';
+import { limitExceeded } from '../diagnostics/limits.js';
+import { UnknownValue } from '../diagnostics/unknown.js';
+import { beginReading, endReading } from './marks.js';
+import { concealIfSecret } from './secrets/conceal.js';
+import type { Inputs } from './session.js';
+
+/** Why one field of an answer has no value. */
+export type Setback = VarforgeError | UnknownValue;
+
+export function isSetback(outcome: unknown): outcome is Setback {
+  return outcome instanceof VarforgeError || outcome instanceof UnknownValue;
+}
+
+/** Evaluates one field of an answer, on a step count of its own, so that its fault spoils no other. */
+export function attempt<T>(inputs: Inputs, work: () => T): T | Setback {
+  const outer = beginReading();
+  try {
+    beginEvaluation();
+    return work();
+  } catch (error) {
+    if (error instanceof UnknownValue) return error;
+    if (error instanceof RangeError && /call stack/.test(error.message))
+      return limitExceeded('nesting', currentLimits());
+    if (!(error instanceof VarforgeError)) throw error;
+    return concealIfSecret(error, inputs);
+  } finally {
+    endReading(outer);
+  }
+}
+
+/** For what must be known before anything else can be answered: a setback fails the request. */
+export function insist<T>(inputs: Inputs, what: string, work: () => T): T {
+  const outcome = attempt(inputs, work);
+  if (!isSetback(outcome)) return outcome;
+  if (outcome instanceof VarforgeError) throw outcome;
+  const keys = outcome.needs.flatMap((need) => ('key' in need ? JSON.stringify(need.key) : []));
+  throw new VarforgeError('unsupported', `${what} depends on a value that only a real run can tell`, {
+    hint: keys.length > 0 ? `Supply ${keys.join(', ')} in \`answers\`.` : undefined,
+  });
+}

@@ -1,0 +1,165 @@
+import { descend } from '../diagnostics/budget.js';
+import { locating, VarforgeError } from '../diagnostics/errors.js';
+import { UnknownValue } from '../diagnostics/unknown.js';
+import { Placeholder, type Secret, TemplateText, VaultText } from '../formats/source-values.js';
+import type { Definition } from '../project/definitions.js';
+import { Dict } from '../python/dict.js';
+import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
+import { Tuple } from '../python/tuple.js';
+import { Undefined, type Value } from '../python/values.js';
+import { evaluateText } from './evaluation.js';
+import { addMarks, beginReading, endReading, SECRET } from './marks.js';
+import type { Scope } from './scope.js';
+import { Incomplete, PartlyKnownDict, Unknown, View } from './unknown/doubts.js';
+
+/** A value that a template has already made, given as a variable. Its members are not evaluated again. */
+export class Computed extends Placeholder {
+  readonly typeName = 'computed';
+
+  constructor(readonly slot: Slot) {
+    super();
+  }
+}
+
+/** A value that each scope makes for itself. */
+export class OfScope extends Placeholder {
+  readonly typeName = 'computed';
+
+  constructor(readonly make: (scope: Scope) => Value) {
+    super();
+  }
+}
+
+/** Only those that took some walking are remembered: facts bring many small ones. */
+const constancy = new WeakMap<object, boolean>();
+const WORTH_REMEMBERING = 8;
+
+/** Whether a raw value holds no placeholder, so that every scope can use it as it is. */
+export function isConstant(raw: Value): boolean {
+  if (typeof raw !== 'object' || raw === null) return true;
+  if (raw instanceof Placeholder) return false;
+  if (raw instanceof View) return true;
+  const known = constancy.get(raw);
+  if (known !== undefined) return known;
+  const members = raw instanceof Dict ? raw.values() : raw instanceof Tuple ? raw.items : raw;
+  if (!Array.isArray(members)) return true;
+  const constant = members.every(isConstant);
+  if (members.length > WORTH_REMEMBERING || members.some(isContainer)) constancy.set(raw, constant);
+  return constant;
+}
+
+function isContainer(raw: Value): boolean {
+  return raw instanceof Dict || Array.isArray(raw);
+}
+
+const RUNNING = Symbol('running');
+
+/** One raw value in one scope: a variable, a task's argument, or a member of either. It is evaluated once. */
+export class Cell extends Lazy {
+  #outcome: Value | Error | typeof RUNNING | undefined;
+
+  /**
+   * @param definition Set for a variable.
+   * @param marks Those of where it is defined. Its evaluation adds to them.
+   */
+  constructor(
+    private readonly raw: Value,
+    readonly scope: Scope,
+    private readonly key: Value,
+    private readonly parent?: Cell,
+    readonly definition?: Definition,
+    private marks = 0,
+  ) {
+    super();
+  }
+
+  /** The keys that lead here, from the variable's name or the task's label. */
+  path(): string[] {
+    return [...(this.parent?.path() ?? []), String(this.key)];
+  }
+
+  resolve(): Value {
+    if (this.#outcome === undefined) this.#run();
+    if (this.marks !== 0) addMarks(this.marks);
+    const outcome = this.#outcome as Value | Error | typeof RUNNING;
+    if (outcome === RUNNING) {
+      const [name] = this.path();
+      throw new VarforgeError('template', `'${name}' is defined in terms of itself`, { subject: name });
+    }
+    if (outcome instanceof Error) throw outcome;
+    return outcome;
+  }
+
+  #run(): void {
+    const outer = beginReading();
+    this.#outcome = RUNNING;
+    try {
+      addMarks(this.marks);
+      const value = this.#evaluate(this.raw);
+      this.#outcome = value instanceof Undefined ? new Undefined(() => this.#traced(value.error)) : value;
+    } catch (error) {
+      // A limit may be reached here only because of the work that came before.
+      const isFinal = error instanceof UnknownValue || (error instanceof VarforgeError && error.code !== 'limit');
+      this.#outcome = undefined;
+      if (!isFinal) throw error;
+      this.#outcome = error instanceof VarforgeError ? this.#traced(error) : error;
+    } finally {
+      this.marks = endReading(outer);
+    }
+  }
+
+  #evaluate(raw: Value): Value {
+    if (raw instanceof TemplateText) return this.#render(raw);
+    if (isConstant(raw)) return raw;
+    if (raw instanceof Dict) return new Dict(raw.keys().map((key) => [key, this.#member(raw.get(key) as Value, key)]));
+    if (Array.isArray(raw)) return lazyList(raw.map((member, index) => this.#member(member, index)));
+    if (raw instanceof Tuple) return new Tuple(this.#evaluate([...raw.items]) as Value[]);
+    if (raw instanceof Computed) return resolved(raw.slot);
+    if (raw instanceof OfScope) return raw.make(this.scope);
+    if (raw instanceof Unknown) throw new UnknownValue(raw.needs);
+    if (raw instanceof Incomplete) return new PartlyKnownDict(this.#evaluate(raw.known) as Dict, raw.doubts);
+    addMarks(SECRET);
+    if (raw instanceof VaultText) return this.#decrypt(raw);
+    const { value } = raw as Secret;
+    if (typeof value === 'string') this.scope.place.inputs.fileSecrets.add(value);
+    return this.#evaluate(value);
+  }
+
+  #render(text: TemplateText): Value {
+    const { scope } = this;
+    const { observer } = scope.place.inputs;
+    const budget = descend();
+    try {
+      if (!observer) return evaluateText(text, scope, this);
+      return observer.evaluating(scope, this.path()[0] as string, () => evaluateText(text, scope, this));
+    } finally {
+      budget.depth--;
+    }
+  }
+
+  #member(raw: Value, key: Value): Slot {
+    return isConstant(raw) ? raw : new Cell(raw, this.scope, key, this);
+  }
+
+  #decrypt({ envelope, source }: VaultText): string {
+    const { project, inlineSecrets } = this.scope.place.inputs;
+    const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(
+      locating(source, () => project.decrypt(envelope)),
+    );
+    inlineSecrets.add(text);
+    return text;
+  }
+
+  #root(): Cell {
+    return this.parent ? this.parent.#root() : this;
+  }
+
+  /** Says where the fault is, and through which variable it was reached. */
+  #traced(error: VarforgeError): VarforgeError {
+    const { definition, key } = this.#root();
+    const own = (this.raw instanceof TemplateText ? this.raw.source : undefined) ?? definition?.source;
+    const located = error.locatedAt(own);
+    if (!definition) return located;
+    return located.with({ chain: [{ name: String(key), source: definition.source }, ...(error.chain ?? [])] });
+  }
+}

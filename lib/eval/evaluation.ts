@@ -1,0 +1,185 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { type AnswerableNeed, UnknownValue } from '../diagnostics/unknown.js';
+import type { AnsibleConfig } from '../formats/ansible-config.js';
+import type { ProjectFiles } from '../formats/project-files.js';
+import { TemplateText } from '../formats/source-values.js';
+import type { Plugins } from '../jinja/context.js';
+import type { PluginContext, PluginKind, TemplateFileOptions } from '../plugins/context.js';
+import type { Dict } from '../python/dict.js';
+import type { Value } from '../python/values.js';
+import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
+import { translateLegacy } from './legacy.js';
+import { addMarks, DATA, OWN, reading, refusingSecrets, SECRET } from './marks.js';
+import type { Scope } from './scope.js';
+import { concealedNeed } from './secrets/conceal.js';
+
+/** A template that came in the request. A deployment may forbid it to read secrets. */
+export class RequestText extends TemplateText {}
+
+/** Names what is being evaluated, in a way that does not change when it moves in its file. */
+export interface Origin {
+  path(): readonly string[];
+}
+
+/** What one template sees of its scope and its request. */
+export class Evaluation implements PluginContext {
+  #draws = 0;
+  /** How often the scope has been asked for anything. */
+  #questions = 0;
+
+  constructor(
+    readonly scope: Scope,
+    private readonly origin: Origin,
+  ) {}
+
+  get plugins(): Plugins {
+    return PLUGINS;
+  }
+
+  get files(): ProjectFiles {
+    return this.scope.place.inputs.project.files;
+  }
+
+  get config(): AnsibleConfig {
+    return this.scope.place.inputs.project.config;
+  }
+
+  get env(): ReadonlyMap<string, string> {
+    return this.scope.place.inputs.env;
+  }
+
+  /** Called where the result depends on more of the scope than the values of named variables. */
+  protected usesWholeScope(): void {
+    this.#questions++;
+    addMarks(OWN);
+  }
+
+  variable(name: string): Value | undefined {
+    this.#questions++;
+    return this.scope.variable(name);
+  }
+
+  recall(site: object, args: readonly Value[], work: () => Value): Value {
+    const { shared, observer } = this.scope.place.inputs;
+    const before = this.#questions;
+    return shared && !observer ? shared.calls.recall(site, args, work, () => this.#questions === before) : work();
+  }
+
+  variableNames(): Iterable<string> {
+    this.usesWholeScope();
+    return this.scope.names();
+  }
+
+  knownVariableNames(): Iterable<string> {
+    this.usesWholeScope();
+    return this.scope.knownNames();
+  }
+
+  searchPath(): readonly string[] {
+    this.#questions++;
+    return this.scope.place.searchPath;
+  }
+
+  withVariables(variables: Dict): PluginContext {
+    this.usesWholeScope();
+    const turn = String(this.#draws++);
+    return new Evaluation(this.scope.withVariables(variables), { path: () => [...this.origin.path(), turn] });
+  }
+
+  renderFile(path: string, options?: TemplateFileOptions): Value {
+    return renderFile(path, this, options);
+  }
+
+  evaluateTemplate(text: string): Value {
+    return evaluateTemplate(text, this);
+  }
+
+  evaluateExpression(text: string): Value {
+    return evaluateExpression(text, this);
+  }
+
+  readOnlyProjectText(): boolean {
+    this.usesWholeScope();
+    return (reading.marks & DATA) === 0;
+  }
+
+  readFile(path: string): Uint8Array {
+    const { project, observer } = this.scope.place.inputs;
+    observer?.readFile(path);
+    const { value, secret } = project.readBytes(path);
+    if (secret) this.markSecret();
+    return value;
+  }
+
+  isInlineVault(text: string): boolean {
+    this.usesWholeScope();
+    return this.hasReadSecret() && this.scope.place.inputs.inlineSecrets.has(text);
+  }
+
+  matchHosts(pattern: string): readonly string[] {
+    this.usesWholeScope();
+    // Listing `groups` throws while a host's groups are in doubt.
+    (this.variable('groups') as Dict | undefined)?.keys();
+    return this.scope.place.inventory.match(pattern).map(({ name }) => name);
+  }
+
+  now(): number {
+    return this.scope.place.inputs.circumstances.now();
+  }
+
+  random(): number {
+    this.usesWholeScope();
+    const { inputs, host = '' } = this.scope.place;
+    return inputs.circumstances.random([host, ...this.origin.path(), this.#draws++]);
+  }
+
+  answer(need: AnswerableNeed): Value {
+    const { inputs } = this.scope.place;
+    const concealed = this.hasReadSecret() ? concealedNeed(need, inputs.project) : need;
+    const key = [need.key, concealed.key].find((candidate) => inputs.answers.has(candidate));
+    if (key === undefined) throw new UnknownValue([inputs.reveal ? need : concealed]);
+    // Without `reveal`, an answer under the plain key would confirm a guess at the secret.
+    if (key !== concealed.key && !inputs.allowsReveal) throw new UnknownValue([concealed]);
+    return inputs.answers.get(key) as Value;
+  }
+
+  hasPythonPlugin(kind: PluginKind, name: string): boolean {
+    return this.scope.place.inputs.plugins.has(kind, name);
+  }
+
+  markSecret(): void {
+    addMarks(SECRET);
+  }
+
+  markData(): void {
+    addMarks(DATA);
+  }
+
+  warn(warning: Diagnostic): void {
+    const { project, reveal } = this.scope.place.inputs;
+    const isPlain = reveal || !this.hasReadSecret();
+    project.warn(isPlain ? warning : { code: warning.code, message: 'a lookup that read a secret gave a warning' });
+  }
+
+  protected hasReadSecret(): boolean {
+    return (reading.marks & SECRET) !== 0;
+  }
+}
+
+/** Evaluates the text of a YAML value. The caller has begun a reading for it. */
+export function evaluateText(template: TemplateText, scope: Scope, origin: Origin): Value {
+  const { inputs } = scope.place;
+  if (template instanceof RequestText && !inputs.allowsReveal) {
+    return refusingSecrets(() => evaluateAfresh(template, scope, origin));
+  }
+  if (inputs.shared && !inputs.isLegacy && !inputs.observer) return inputs.shared.evaluate(template, scope, origin);
+  return evaluateAfresh(template, scope, origin);
+}
+
+function evaluateAfresh(template: TemplateText, scope: Scope, origin: Origin): Value {
+  const evaluation = new Evaluation(scope, origin);
+  return evaluateTemplate(
+    scope.place.inputs.isLegacy ? translateLegacy(template, evaluation) : template.text,
+    evaluation,
+  );
+}

@@ -1,0 +1,141 @@
+import type { Definition } from '../project/definitions.js';
+import { isConnectionVariable } from './connection-names.js';
+import { type LayerKind, OWN_KINDS, PRECEDENCE, RANKS } from './precedence.js';
+import type { Doubt } from './unknown/doubts.js';
+
+/** Definitions by name. A table may answer for names that it does not list. */
+export interface Table {
+  get(name: string): Definition | undefined;
+  keys(): Iterable<string>;
+}
+
+/** One part of a scope: a layer, or several neighbouring ones that many scopes share. */
+export interface Tier extends Table {
+  readonly rank: number;
+  /** Whether it belongs to one host alone. */
+  readonly isOwn: boolean;
+  /** Weakest first. */
+  readonly layers: readonly Layer[];
+  /** Its names that configure a connection. Every payload needs them, and most tiers have none. */
+  connectionNames(): readonly string[];
+}
+
+export class Layer implements Tier {
+  readonly rank: number;
+  readonly isOwn: boolean;
+  #connectionNames: readonly string[] | undefined;
+
+  /** @param label How `explain` names it. */
+  constructor(
+    readonly kind: LayerKind,
+    private readonly table: Table,
+    readonly label: string = PRECEDENCE[kind],
+  ) {
+    this.rank = RANKS[kind];
+    this.isOwn = OWN_KINDS.has(kind);
+  }
+
+  get layers(): readonly Layer[] {
+    return [this];
+  }
+
+  get(name: string): Definition | undefined {
+    return this.table.get(name);
+  }
+
+  keys(): Iterable<string> {
+    return this.table.keys();
+  }
+
+  /** What may have added names that it does not list. */
+  doubts(): readonly Doubt[] {
+    return [];
+  }
+
+  connectionNames(): readonly string[] {
+    this.#connectionNames ??= [...this.keys()].filter(isConnectionVariable);
+    return this.#connectionNames;
+  }
+}
+
+/** Layers that never change. It remembers each lookup, so that their number does not matter. */
+export class Stack implements Tier {
+  readonly rank: number;
+  readonly isOwn: boolean;
+  readonly #found = new Map<string, Definition | null>();
+  #names: readonly string[] | undefined;
+  #connectionNames: readonly string[] | undefined;
+
+  /** @param layers Weakest first. No layer outside the stack may rank between them. */
+  constructor(readonly layers: readonly Layer[]) {
+    this.rank = layers[0]?.rank ?? 0;
+    this.isOwn = layers.some(({ isOwn }) => isOwn);
+  }
+
+  get(name: string): Definition | undefined {
+    let found = this.#found.get(name);
+    if (found === undefined) {
+      found = this.layers.findLast((layer) => layer.get(name))?.get(name) ?? null;
+      this.#found.set(name, found);
+    }
+    return found ?? undefined;
+  }
+
+  keys(): readonly string[] {
+    this.#names ??= [...new Set(this.layers.flatMap((layer) => [...layer.keys()]))];
+    return this.#names;
+  }
+
+  connectionNames(): readonly string[] {
+    this.#connectionNames ??= [...new Set(this.layers.flatMap((layer) => layer.connectionNames()))];
+    return this.#connectionNames;
+  }
+}
+
+/** The fewest tiers that hold these neighbouring layers. */
+export function stacked(layers: readonly Layer[]): readonly Tier[] {
+  return layers.length > 1 ? [new Stack(layers)] : layers;
+}
+
+/** How to compute each variable of a table from one subject. `undefined` leaves the variable undefined. */
+export type Recipes<Subject> = ReadonlyMap<string, (subject: Subject) => Definition['raw'] | undefined>;
+
+export function recipes<Subject>(
+  byName: Readonly<Record<string, (subject: Subject) => Definition['raw'] | undefined>>,
+): Recipes<Subject> {
+  return new Map(Object.entries(byName));
+}
+
+/** Computes each variable once, when it is first read. */
+export class ComputedTable<Subject> implements Table {
+  #made: Map<string, Definition | undefined> | undefined;
+
+  constructor(
+    private readonly recipes: Recipes<Subject>,
+    private readonly subject: Subject,
+  ) {}
+
+  get(name: string): Definition | undefined {
+    const recipe = this.recipes.get(name);
+    if (!recipe) return undefined;
+    this.#made ??= new Map();
+    if (!this.#made.has(name)) {
+      const raw = recipe(this.subject);
+      this.#made.set(name, raw === undefined ? raw : { raw });
+    }
+    return this.#made.get(name);
+  }
+
+  keys(): string[] {
+    return [...this.recipes.keys()].filter((name) => this.get(name));
+  }
+}
+
+/** A layer that is known to configure no connection, so that nobody need list its names to find out. */
+export class InertLayer extends Layer {
+  override connectionNames(): readonly string[] {
+    return NO_NAMES;
+  }
+}
+
+const NO_NAMES: readonly string[] = [];

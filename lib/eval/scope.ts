@@ -1,0 +1,160 @@
+import { UnknownValue } from '../diagnostics/unknown.js';
+import type { Definition } from '../project/definitions.js';
+import type { Inventory } from '../project/inventory/index.js';
+import type { Dict } from '../python/dict.js';
+import { Lazy, type Slot } from '../python/lazy.js';
+import type { Value } from '../python/values.js';
+import { Cell, Computed, isConstant } from './cells.js';
+import { mergedRaw } from './hash-merge.js';
+import { Layer, type Tier } from './layers.js';
+import { DATA, OWN, reading } from './marks.js';
+import type { Inputs } from './session.js';
+import { needsOf, Unknown } from './unknown/doubts.js';
+
+/** Where a scope is, as far as lookups and randomness care. */
+export interface Place {
+  readonly inputs: Inputs;
+  readonly inventory: Inventory;
+  /** Absent while a playbook loads. */
+  readonly host: string | undefined;
+  /** `ansible_search_path`. */
+  readonly searchPath: readonly string[];
+}
+
+export interface LayeredDefinition {
+  readonly layer: Layer;
+  readonly definition: Definition;
+}
+
+/** The variables that one template sees. Each is looked up and evaluated when it is first read. */
+export class Scope {
+  /** Weakest first. */
+  readonly #tiers: readonly Tier[];
+  #cells: Map<string, Cell> | undefined;
+
+  /** @param tiers Of equal rank, the later wins. The array becomes the scope's own. */
+  constructor(
+    readonly place: Place,
+    tiers: Tier[],
+  ) {
+    this.#tiers = inPrecedenceOrder(tiers);
+  }
+
+  get tiers(): readonly Tier[] {
+    return this.#tiers;
+  }
+
+  /** Every template is evaluated again in the new scope, since it may read what was added. */
+  with(...tiers: readonly Tier[]): Scope {
+    return new Scope(this.place, [...this.#tiers, ...tiers]);
+  }
+
+  withVariables(variables: Dict): Scope {
+    const table = new Map(
+      variables.keys().map((key) => [String(key), { raw: new Computed(variables.slot(key) as Slot) }]),
+    );
+    return this.with(new Layer('local', table));
+  }
+
+  /** The definition that wins. */
+  definition(name: string): Definition | undefined {
+    const tiers = this.#tiers;
+    for (let index = tiers.length - 1; index >= 0; index--) {
+      const found = (tiers[index] as Tier).get(name);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** All of them, the winner first. */
+  definitions(name: string): LayeredDefinition[] {
+    const found: LayeredDefinition[] = [];
+    for (const layer of this.#tiers.flatMap((tier) => tier.layers).reverse()) {
+      if (layer.kind === 'fallback' && found.length > 0) break;
+      for (let definition = layer.get(name); definition; definition = definition.overrides) {
+        found.push({ layer, definition });
+      }
+    }
+    return found;
+  }
+
+  /** In the order in which they were first defined. */
+  names(): Set<string> {
+    const names = new Set<string>();
+    for (const tier of this.#tiers) for (const name of tier.keys()) names.add(name);
+    return names;
+  }
+
+  /** As `names`, for a template. It throws where a deferred task may have added to them. */
+  knownNames(): Set<string> {
+    const needs = needsOf(this.#tiers.flatMap((tier) => tier.layers.flatMap((layer) => layer.doubts())));
+    if (needs.length > 0) throw new UnknownValue(needs);
+    const names = this.names();
+    for (const name of names) this.isDefined(name);
+    return names;
+  }
+
+  /** Throws where a deferred task decides it. */
+  isDefined(name: string): boolean {
+    const raw = this.definition(name)?.raw;
+    if (raw instanceof Unknown) throw new UnknownValue(raw.needs);
+    return raw !== undefined;
+  }
+
+  /** `undefined` if there is no such name. Containers come with their members still to be evaluated. */
+  variable(name: string): Value | undefined {
+    const slot = this.slot(name);
+    return slot instanceof Lazy ? slot.resolve() : slot;
+  }
+
+  /** The variable without evaluating it. */
+  slot(name: string): Slot | undefined {
+    const { observer } = this.place.inputs;
+    return observer ? observer.read(this, name, this.#slot(name)) : this.#slot(name);
+  }
+
+  #slot(name: string): Slot | undefined {
+    const known = this.#cells?.get(name);
+    if (known) return known;
+    const tiers = this.#tiers;
+    for (let index = tiers.length - 1; index >= 0; index--) {
+      const tier = tiers[index] as Tier;
+      const definition = tier.get(name);
+      if (!definition) continue;
+      const slot = this.#slotOf(name, definition, tier);
+      if (slot instanceof Cell) this.#cells = (this.#cells ?? new Map()).set(name, slot);
+      return slot;
+    }
+    return undefined;
+  }
+
+  #slotOf(name: string, definition: Definition, { isOwn }: Tier): Slot {
+    const marks = (isOwn ? OWN : 0) | (definition.isData ? DATA : 0);
+    const raw = this.place.inputs.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
+    definition.isConstant ??= isConstant(definition.raw);
+    if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {
+      return new Cell(raw, this, name, undefined, definition, marks);
+    }
+    reading.marks |= marks;
+    return raw;
+  }
+
+  /**
+   * A value of a task or a request, with its templates still to be evaluated here.
+   * @param label Keeps its random numbers apart from those of equal templates.
+   */
+  bind(raw: Value, label: string): Slot {
+    return isConstant(raw) ? raw : new Cell(raw, this, label);
+  }
+}
+
+/** An insertion sort, since scopes are made often and their tiers come almost in order. */
+function inPrecedenceOrder(tiers: Tier[]): Tier[] {
+  for (let next = 1; next < tiers.length; next++) {
+    const tier = tiers[next] as Tier;
+    let at = next;
+    for (; at > 0 && (tiers[at - 1] as Tier).rank > tier.rank; at--) tiers[at] = tiers[at - 1] as Tier;
+    tiers[at] = tier;
+  }
+  return tiers;
+}

@@ -1,0 +1,48 @@
+import { type Diagnostic, splitSource } from '../../diagnostics/diagnostic.js';
+import { VarforgeError } from '../../diagnostics/errors.js';
+import type { AnswerableNeed } from '../../diagnostics/unknown.js';
+import { readText } from '../../formats/project-files.js';
+import { isVault } from '../../formats/vault.js';
+import type { Project } from '../../project/project.js';
+import type { Value } from '../../python/values.js';
+import { MASK } from '../encode.js';
+import { holdsSecret } from '../finalize.js';
+import { reading, SECRET } from '../marks.js';
+import type { Inputs } from '../session.js';
+
+/** A need's key quotes the arguments of its call. */
+export function concealedNeed(need: AnswerableNeed, project: Project): AnswerableNeed {
+  return { ...need, key: `${need.name}:${MASK}:${project.fingerprint(need.key)}` };
+}
+
+function isWrittenInClear(word: string, source: string, project: Project): boolean {
+  const path = project.resolve(splitSource(source).path);
+  if (project.files.kind(path) !== 'file') return false;
+  const text = readText(project.files, path);
+  return !isVault(text) && text.includes(word);
+}
+
+/** The fault of an evaluation that read a secret. Its message could quote that secret, or a part of it. */
+export function concealedError(error: VarforgeError, project: Project): VarforgeError {
+  const { code, message, source, subject } = error;
+  if (code === 'vault' || code === 'limit') return error;
+  const namesVariable = subject !== undefined && source !== undefined && message === `'${subject}' is undefined`;
+  if (namesVariable && isWrittenInClear(subject, source, project)) return error;
+  const changes: Partial<Diagnostic> = {
+    message: `${code === 'undefined' ? 'an undefined value' : 'a fault'} in something that read a secret: ${MASK}`,
+    hint: 'Ask with `reveal` to see the message.',
+    subject: undefined,
+  };
+  return error.with(changes);
+}
+
+/** Call it while the reading in which the fault arose is still the current one. */
+export function concealIfSecret(error: VarforgeError, { reveal, project }: Inputs): VarforgeError {
+  return reading.marks & SECRET && !reveal ? concealedError(error, project) : error;
+}
+
+/** A settled value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */
+export function refuseSecretName(settled: Value, what: string): Value {
+  if (!holdsSecret(settled)) return settled;
+  throw new VarforgeError('unsupported', `${what} is made from a secret, and a name cannot be masked`);
+}

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import type { Project } from '../project/project.js';
+import type { PythonPlugins } from '../project/python-plugins.js';
+import type { Dict } from '../python/dict.js';
+import type { Slot } from '../python/lazy.js';
+import type { Scope } from './scope.js';
+import type { SharedResults } from './sharing/shared-results.js';
+
+/** The clock and chance of one request. It notes their use, so that the answer can say how to repeat it. */
+export class Circumstances {
+  usedClock = false;
+  usedSeed = false;
+
+  /** @param time Epoch milliseconds. */
+  constructor(
+    readonly time: number,
+    readonly seed: string | number,
+  ) {}
+
+  now(): number {
+    this.usedClock = true;
+    return this.time;
+  }
+
+  /** In [0, 1). It depends on nothing drawn elsewhere, so shards, limits and later results do not change it. */
+  random(place: readonly (string | number)[]): number {
+    this.usedSeed = true;
+    const digest = createHash('sha256')
+      .update(JSON.stringify([String(this.seed), ...place]))
+      .digest();
+    return digest.readUIntBE(0, 6) / 2 ** 48;
+  }
+}
+
+/** Watches the real resolver, for `explain` and `diff`. */
+export interface Observer {
+  /** `work` evaluates a template in the definition of `name`. */
+  evaluating<T>(scope: Scope, name: string, work: () => T): T;
+  /** @returns What the reader gets in place of `slot`. */
+  read(scope: Scope, name: string, slot: Slot | undefined): Slot | undefined;
+  readFile(path: string): void;
+}
+
+/** What every evaluation of one request may draw on. */
+export interface Inputs {
+  readonly project: Project;
+  readonly plugins: PythonPlugins;
+  readonly env: ReadonlyMap<string, string>;
+  readonly answers: Dict;
+  readonly circumstances: Circumstances;
+  /** `hash_behaviour = merge`. */
+  readonly mergesHashes: boolean;
+  readonly isLegacy: boolean;
+  readonly allowsBrokenConditionals: boolean;
+  readonly reveal: boolean;
+  /** False where templates that came in the request may not read secrets. */
+  readonly allowsReveal: boolean;
+  /** The inline vault values that have been decrypted. */
+  readonly inlineSecrets: Set<string>;
+  /** The texts from vault files that have been read. */
+  readonly fileSecrets: Set<string>;
+  /** Absent where every template must be evaluated afresh. */
+  readonly shared: SharedResults | undefined;
+  observer?: Observer | undefined;
+}

@@ -1,0 +1,60 @@
+import { insist } from '../eval/attempt.js';
+import { Evaluation } from '../eval/evaluation.js';
+import { asSecret, holdsSecret, settle } from '../eval/finalize.js';
+import { Layer, Stack } from '../eval/layers.js';
+import { Scope } from '../eval/scope.js';
+import type { Inputs } from '../eval/session.js';
+import type { ReadonlyDefinitions } from '../project/definitions.js';
+import {
+  type Evaluate,
+  type EvaluationTarget,
+  groupsInJoiningOrder,
+  type Host,
+  type Inventory,
+} from '../project/inventory/index.js';
+import type { Project } from '../project/project.js';
+import { varsFilesFor } from '../project/vars-folders.js';
+import { OnDemand } from '../python/lazy.js';
+import type { Value } from '../python/values.js';
+import type { FactSupply } from './fleet.js';
+import { factTiers } from './layers/facts.js';
+import { InventoryLayers } from './layers/inventory.js';
+
+/** Evaluates the expressions of a `constructed` source, over an inventory that is still loading. */
+export function constructedEvaluator(inputs: Inputs, facts: FactSupply, extraVariables: ReadonlyDefinitions): Evaluate {
+  function scopeOf({ inventory, host, useVarsFolders, useExtraVars }: EvaluationTarget): Scope {
+    const folders = useVarsFolders ? inventory.sourceFolders : [];
+    const usual = new InventoryLayers(inputs.project, inventory, { inventory: folders, playbook: [] }).tiersOf(
+      host,
+      [],
+    );
+    return new Scope({ inputs, inventory, host: host.name, searchPath: [inputs.project.files.root] }, [
+      new Stack(groupLayers(inputs.project, inventory, host, folders)),
+      ...usual.filter((tier) => !(tier instanceof Stack)),
+      ...factTiers(facts.factsOf(host.name), { injectsAll: true, onNeeded: facts.onExpiredNeeded(host.name) }),
+      ...(useExtraVars ? [new Layer('extra-vars', extraVariables)] : []),
+    ]);
+  }
+
+  return (expression: string, target: EvaluationTarget): Value => {
+    const evaluation = new Evaluation(scopeOf(target), { path: () => [expression] });
+    const value = insist(inputs, 'the inventory', () =>
+      settle(new OnDemand(() => evaluation.evaluateExpression(expression))),
+    );
+    return holdsSecret(value) ? asSecret(value) : value;
+  };
+}
+
+/**
+ * Groups count differently while sources load: `precedence` plays no part, `all` is a group like any other, and
+ * group_vars files apply in the order in which the host joined their groups (constructed-all-and-vars-folders).
+ */
+function groupLayers(project: Project, inventory: Inventory, host: Host, folders: readonly string[]): Layer[] {
+  const files = folders.flatMap((folder) =>
+    groupsInJoiningOrder(host).flatMap(({ name }) => varsFilesFor(project, folder, 'group_vars', name)),
+  );
+  return [
+    ...inventory.groupsOf(host).map(({ variables }) => variables),
+    ...files.map((path) => project.loadVariables(path)),
+  ].map((variables) => new Layer('groups', variables));
+}

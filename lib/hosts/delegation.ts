@@ -1,0 +1,28 @@
+import { VarforgeError } from '../diagnostics/errors.js';
+import { withoutSecrets } from '../eval/finalize.js';
+import { InertLayer, type Tier } from '../eval/layers.js';
+import { OMIT } from '../plugins/omit.js';
+import type { Host } from '../project/inventory/index.js';
+import { Dict } from '../python/dict.js';
+import { toText } from '../python/text.js';
+import type { Value } from '../python/values.js';
+import type { Estate } from './fleet.js';
+
+/** The name that a settled `delegate_to` gives; `undefined` where it is `omit`. */
+export function delegateName(settled: Value): string | undefined {
+  if (settled === OMIT) return undefined;
+  const name = withoutSecrets(settled);
+  if (name === null || name === '') throw new VarforgeError('template', 'delegate_to names no host');
+  if (Array.isArray(name) || name instanceof Dict) throw new VarforgeError('type', 'delegate_to must name one host');
+  return toText(name);
+}
+
+/** A name that the inventory lacks is still a host, with the variables of `all` and its own host_vars. */
+export function delegateHost(estate: Estate, name: string): Host {
+  return estate.host(name) ?? estate.stranger(name);
+}
+
+/** In a delegate's scope, `inventory_hostname` still names the original host. */
+export function originalNameTier(original: string): Tier {
+  return new InertLayer('local', new Map([['inventory_hostname', { raw: original }]]), 'magic variables');
+}

@@ -1,0 +1,215 @@
+import { ComputedTable, InertLayer, Layer, Stack, type Tier } from '../eval/layers.js';
+import { type Place, Scope } from '../eval/scope.js';
+import type { Inputs } from '../eval/session.js';
+import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
+import type { ReadonlyDefinitions } from '../project/definitions.js';
+import type { Host, Inventory } from '../project/inventory/index.js';
+import type { Value } from '../python/values.js';
+import type { HostFacts } from './host-facts.js';
+import { GrowingLayer, type HostState } from './host-state.js';
+import { HostVars } from './hostvars.js';
+import { factTiers } from './layers/facts.js';
+import { InventoryLayers } from './layers/inventory.js';
+import { controllerPython, RUN_MAGIC } from './magic/run.js';
+
+/** The facts that a request starts with. */
+export interface FactSupply {
+  factsOf(host: string): HostFacts;
+  /** For a host whose facts have expired: what to call if they are needed. */
+  onExpiredNeeded(host: string): (() => void) | undefined;
+}
+
+export interface RunOptions {
+  readonly extraVariables: ReadonlyDefinitions;
+  readonly limit: string | undefined;
+  readonly tags: readonly string[];
+  readonly skipTags: readonly string[];
+}
+
+/** The hosts of one request, with all that has happened to their variables so far. */
+export class Estate {
+  /** Hosts that a deferred task may have added. */
+  readonly hostDoubts: Doubt[] = [];
+  /** Groups that a deferred task may have added to. */
+  readonly groupDoubts: Doubt[] = [];
+  readonly #states = new Map<string, HostState>();
+  readonly #hostTiers = new Map<Host, readonly Tier[]>();
+  readonly #strangers = new Map<string, Host>();
+  #inventory: Inventory;
+  #ownsInventory = false;
+  #localhostName: string | undefined;
+  #playbookFolders: readonly string[];
+  #layers: InventoryLayers | undefined;
+  #runTier: Tier | undefined;
+  #hostvars: Layer | undefined;
+
+  constructor(
+    readonly inputs: Inputs,
+    inventory: Inventory,
+    private readonly facts: FactSupply,
+    readonly options: RunOptions,
+  ) {
+    this.#inventory = inventory;
+    this.#playbookFolders = [inputs.project.files.root];
+  }
+
+  get inventory(): Inventory {
+    return this.#inventory;
+  }
+
+  /** `playbook_dir`. */
+  get playbookFolder(): string {
+    return this.#playbookFolders[0] as string;
+  }
+
+  enterFolder(folder: string): void {
+    if (folder === this.playbookFolder) return;
+    this.#playbookFolders = [folder];
+    this.#forgetInventory();
+  }
+
+  /** The inventory may be shared with other requests, so the first change copies it. Hosts are known by name. */
+  changeInventory(change: (inventory: Inventory) => void): void {
+    if (!this.#ownsInventory) this.#inventory = this.#inventory.copy();
+    this.#ownsInventory = true;
+    change(this.#inventory);
+    this.#inventory.reconcile();
+    this.#forgetInventory();
+  }
+
+  /** Every name of the implicit localhost leads to one host, once a play has had it. */
+  host(name: string): Host | undefined {
+    const host = this.#inventory.host(name);
+    return host?.implicit && this.#localhostName ? this.#inventory.host(this.#localhostName) : host;
+  }
+
+  /** What a host that a pattern has matched is called in a play. The implicit localhost keeps its first name. */
+  nameInPlay({ name, implicit }: Host): string {
+    if (!implicit) return name;
+    if (this.#localhostName === undefined) this.#hostvars = undefined;
+    this.#localhostName ??= name;
+    return this.#localhostName;
+  }
+
+  stateOf(host: string): Readonly<HostState> {
+    let state = this.#states.get(host);
+    if (!state) {
+      state = { facts: this.facts.factsOf(host), included: undefined, assigned: undefined, groupDoubts: [] };
+      this.#states.set(host, state);
+    }
+    return state;
+  }
+
+  changeState(name: string, changes: Partial<HostState>): void {
+    Object.assign(this.stateOf(name), changes);
+    const host = this.#inventory.host(name) ?? this.#strangers.get(name);
+    if (host) this.#hostTiers.delete(host);
+    this.#hostvars = undefined;
+  }
+
+  /** The layer of `include_vars`, or that of `set_fact` and `register`, for a change to it. */
+  layerToChange(host: string, kind: 'include-vars' | 'set-fact'): GrowingLayer {
+    const field = kind === 'set-fact' ? 'assigned' : 'included';
+    this.#hostvars = undefined;
+    const layer = this.stateOf(host)[field] ?? new GrowingLayer(kind);
+    if (!this.stateOf(host)[field]) this.changeState(host, { [field]: layer });
+    return layer;
+  }
+
+  /**
+   * A deferred task may have put hosts into the groups that `doubt` covers.
+   * @param member The host, if it is known.
+   * @param newHosts The hosts that it may have added to the inventory.
+   */
+  doubtGroups(doubt: Doubt, member: string | undefined, newHosts: Doubt | undefined): void {
+    this.groupDoubts.push(doubt);
+    if (newHosts) this.hostDoubts.push(newHosts);
+    if (member !== undefined) this.changeState(member, { groupDoubts: [...this.stateOf(member).groupDoubts, doubt] });
+    this.#runTier = this.#hostvars = undefined;
+  }
+
+  /** The `groups` variable. */
+  groups(): Value {
+    const members = this.#inventory.groupMembers();
+    return this.groupDoubts.length === 0 ? members : new Incomplete(members, [...this.groupDoubts]);
+  }
+
+  /** A delegate that the inventory does not have. */
+  stranger(name: string): Host {
+    const host = this.#strangers.get(name) ?? {
+      name,
+      variables: new Map(),
+      implicit: true,
+      inventoryFile: undefined,
+      inventoryDir: undefined,
+      groups: [],
+    };
+    this.#strangers.set(name, host);
+    return host;
+  }
+
+  /** Says that a play would gather this host's facts. */
+  needsFacts(host: string): void {
+    this.facts.onExpiredNeeded(host)?.();
+  }
+
+  /** What `hostvars` shows of a host. `hostvars` itself is not defined in it (hostvars-other-scope). */
+  inventoryScope(host: Host): Scope {
+    return new Scope(this.placeOf(host.name), [...this.tiersOf(host), this.runTier()]);
+  }
+
+  /** A host outside any play. */
+  hostScope(host: Host): Scope {
+    return new Scope(this.placeOf(host.name), [...this.tiersOf(host), this.runTier(), this.hostvarsTier()]);
+  }
+
+  placeOf(host: string | undefined, searchPath: readonly string[] = this.#playbookFolders): Place {
+    return { inputs: this.inputs, inventory: this.#inventory, host, searchPath };
+  }
+
+  /** Extra variables, and the magic ones that every play has. */
+  runTier(): Tier {
+    this.#runTier ??= new Stack([
+      new Layer('extra-vars', this.options.extraVariables),
+      new InertLayer('magic', new ComputedTable(RUN_MAGIC, this)),
+    ]);
+    return this.#runTier;
+  }
+
+  hostvarsTier(): Tier {
+    this.#hostvars ??= new InertLayer('magic', new Map([['hostvars', { raw: new HostVars(this) }]]));
+    return this.#hostvars;
+  }
+
+  /** All that belongs to the host itself. */
+  tiersOf(host: Host): readonly Tier[] {
+    let tiers = this.#hostTiers.get(host);
+    if (!tiers) {
+      tiers = this.#makeTiers(host);
+      this.#hostTiers.set(host, tiers);
+    }
+    return tiers;
+  }
+
+  #makeTiers(host: Host): Tier[] {
+    const { project } = this.inputs;
+    const { facts, included, assigned, groupDoubts } = this.stateOf(host.name);
+    const folders = { inventory: this.#inventory.sourceFolders, playbook: this.#playbookFolders };
+    this.#layers ??= new InventoryLayers(project, this.#inventory, folders);
+    const tiers = this.#layers.tiersOf(host, groupDoubts);
+    if (host.implicit && host.variables.has('ansible_connection')) {
+      const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.inputs) }]]);
+      tiers.push(new InertLayer('inventory-host', python));
+    }
+    const injectsAll = project.config.get('INJECT_FACTS_AS_VARS');
+    tiers.push(...factTiers(facts, { injectsAll, onNeeded: this.facts.onExpiredNeeded(host.name) }));
+    if (included) tiers.push(included);
+    if (assigned) tiers.push(assigned);
+    return tiers;
+  }
+
+  #forgetInventory(): void {
+    this.#layers = this.#runTier = this.#hostvars = undefined;
+    this.#hostTiers.clear();
+  }
+}

@@ -1,0 +1,71 @@
+import { LRUCache } from 'lru-cache';
+import { isSetback, type Setback } from '../eval/attempt.js';
+import type { Tier } from '../eval/layers.js';
+import { OWN, reading } from '../eval/marks.js';
+import { RANKS } from '../eval/precedence.js';
+import type { Scope } from '../eval/scope.js';
+import type { Value } from '../python/values.js';
+import type { Estate } from './fleet.js';
+import { listedNames, variableOutcome } from './host-variables.js';
+
+const KEPT_LISTINGS = 1000;
+
+/**
+ * The variables of all hosts that have the same shared tiers, and the same names in their own. Every name resolves to
+ * the same tier for them, so a value that read nothing of a host's own is common to all.
+ */
+export class Listing {
+  hostCount = 0;
+  readonly #common = new Map<string, Value>();
+
+  constructor(readonly names: readonly string[]) {}
+
+  /** Known once the variable has been evaluated for one host. */
+  common(name: string): Value | undefined {
+    return this.#common.get(name);
+  }
+
+  outcome(scope: Scope, name: string): Value | Setback | undefined {
+    const known = this.#common.get(name);
+    if (known !== undefined) return known;
+    const outcome = variableOutcome(scope, name);
+    const isCommon = (reading.lastMarks & OWN) === 0 && outcome !== undefined && !isSetback(outcome);
+    if (isCommon) this.#common.set(name, outcome);
+    return outcome;
+  }
+}
+
+/** Finds each host's listing. It serves an estate in which no task has run. */
+export class Listings {
+  readonly #byShape = new LRUCache<string, Listing>({ max: KEPT_LISTINGS });
+  readonly #numbers = new WeakMap<Tier, number>();
+  #tierCount = 0;
+
+  /** @param names By default, all that `vars` shows. */
+  constructor(
+    private readonly estate: Estate,
+    private readonly names?: readonly string[],
+  ) {}
+
+  of(scope: Scope): Listing {
+    const { shared, mergesHashes } = this.estate.inputs;
+    // A merged dictionary has parts from every tier, whichever wins.
+    const shape = shared && !mergesHashes ? this.#shapeOf(scope) : undefined;
+    const listing = (shape && this.#byShape.get(shape)) || new Listing(this.names ?? listedNames(scope, this.estate));
+    if (shape && listing.hostCount === 0) this.#byShape.set(shape, listing);
+    listing.hostCount++;
+    return listing;
+  }
+
+  #shapeOf({ tiers, place }: Scope): string {
+    const { values, isGathered } = this.estate.stateOf(place.host ?? '').facts;
+    const shapeOf = (tier: Tier): unknown =>
+      tier.isOwn ? tier.rank === RANKS.facts || [...tier.keys()] : this.#numberOf(tier);
+    return JSON.stringify([isGathered, values.keys().map(String), tiers.map(shapeOf)]);
+  }
+
+  #numberOf(tier: Tier): number {
+    if (!this.#numbers.has(tier)) this.#numbers.set(tier, this.#tierCount++);
+    return this.#numbers.get(tier) as number;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { VarforgeError } from '../diagnostics/errors.js';
+import type { Circumstances, Inputs } from '../eval/session.js';
+import { SharedResults } from '../eval/sharing/shared-results.js';
+import type { ProjectFiles } from '../formats/project-files.js';
+import { constructedEvaluator } from '../hosts/constructed.js';
+import { Estate, type FactSupply, type RunOptions } from '../hosts/fleet.js';
+import { type Inventory, loadInventory } from '../project/inventory/index.js';
+import { Project } from '../project/project.js';
+import { PythonPlugins } from '../project/python-plugins.js';
+import { extraVariablesOf } from './extra-variables.js';
+import { type Call, dictField } from './protocol/call.js';
+
+export type CompilingOperation = 'inventory' | 'vars' | 'render' | 'plan' | 'explain' | 'check' | 'diff';
+
+/** What an estate needs beyond the request and the files. */
+export interface Provisions {
+  readonly facts: FactSupply;
+  readonly circumstances: Circumstances;
+  readonly vaultPasswords: readonly string[];
+  readonly allowsReveal: boolean;
+  readonly sharesNothing: boolean | undefined;
+  warn(warning: Diagnostic): void;
+}
+
+function isLegacy(asked: string | undefined, { config }: Project): boolean {
+  const dialect = asked ?? config.raw('varforge', 'dialect') ?? 'ansible';
+  if (dialect === 'ansible' || dialect === 'legacy') return dialect === 'legacy';
+  throw new VarforgeError('syntax', `in ansible.cfg, dialect must be ansible or legacy, not '${dialect}'`);
+}
+
+function inputsOf(call: Call<CompilingOperation>, project: Project, provisions: Provisions): Inputs {
+  const { request } = call;
+  const plugins = new PythonPlugins(project);
+  if (request.playbook === undefined) plugins.addBeside(project.files.root);
+  return {
+    project,
+    plugins,
+    env: new Map(dictField(call, 'env').entries() as [string, string][]),
+    answers: dictField(call, 'answers'),
+    circumstances: provisions.circumstances,
+    mergesHashes: project.config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge',
+    isLegacy: isLegacy(request.dialect, project),
+    allowsBrokenConditionals: request.allowBrokenConditionals ?? project.config.get('ALLOW_BROKEN_CONDITIONALS'),
+    reveal: request.reveal ?? false,
+    allowsReveal: provisions.allowsReveal,
+    inlineSecrets: new Set(),
+    fileSecrets: new Set(),
+    shared: provisions.sharesNothing ? undefined : new SharedResults(),
+  };
+}
+
+function optionsOf(call: Call<CompilingOperation>, project: Project): RunOptions {
+  const { request } = call;
+  const { config } = project;
+  const listed = (configured: readonly string[], asked: readonly string[] = []): string[] =>
+    [...new Set([...configured, ...asked].flatMap((tags) => tags.split(',').map((tag) => tag.trim())))].filter(Boolean);
+  const tags = listed(config.get('TAGS_RUN'), 'tags' in request ? request.tags : []);
+  return {
+    extraVariables: extraVariablesOf(request.extraVarsFiles ?? [], dictField(call, 'extraVars'), project),
+    limit: request.op === 'plan' || request.op === 'check' || request.op === 'diff' ? request.hosts : undefined,
+    tags: tags.length > 0 ? tags : ['all'],
+    skipTags: listed(config.get('TAGS_SKIP'), 'skipTags' in request ? request.skipTags : []),
+  };
+}
+
+export function openEstate(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Estate {
+  const project = new Project(files, provisions.vaultPasswords, provisions.warn);
+  const inputs = inputsOf(call, project, provisions);
+  const options = optionsOf(call, project);
+  const sources = call.request.inventory ?? [];
+  const evaluate = constructedEvaluator(inputs, provisions.facts, options.extraVariables);
+  const inventory = project.keep<Inventory>(
+    `inventory ${JSON.stringify(sources)}`,
+    () => loadInventory(project, sources, { evaluate }),
+    // A request may list hosts in place of a file, and a warm function must not keep every such list.
+    ({ isReusable }) => isReusable && !sources.some((source) => source.includes(',')),
+  );
+  if (inventory.sources.length === 0) {
+    const hint = 'Name one with -i, or under `inventory` in ansible.cfg.';
+    project.warn({ code: 'not-found', message: 'there is no inventory, so only localhost is known', hint });
+  }
+  return new Estate(inputs, inventory, provisions.facts, options);
+}

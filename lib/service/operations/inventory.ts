@@ -1,0 +1,43 @@
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { settle, withoutSecrets } from '../../eval/finalize.js';
+import { Dict } from '../../python/dict.js';
+import { toText } from '../../python/text.js';
+import type { Backend } from '../backend.js';
+import { Compilation } from '../compilation.js';
+import { selectHosts } from '../host-scopes.js';
+import type { Call } from '../protocol/call.js';
+import type { RequestOf } from '../protocol/request.js';
+import { type Answer, answerWith } from '../protocol/response-body.js';
+
+export async function listInventory(call: Call<'inventory'>, backend: Backend): Promise<Answer> {
+  const compilation = await Compilation.open(call, backend);
+  return compilation.compute((open) => {
+    const estate = open();
+    const { inventory } = estate;
+    const hosts = selectHosts(estate, call.request).map(({ name }) => name);
+    const children = new Map(
+      [...inventory.groups.values()].map((group) => [group.name, [...group.children].map(({ name }) => name)]),
+    );
+    return answerWith({ hosts, groups: inventory.groupMembers(), children, ...compilation.trailer() });
+  });
+}
+
+/** Every host, with its `ansible_host` where that is known. */
+export async function inventoryAddresses(
+  { project, factScope, inventory }: RequestOf<'facts.refresh'>,
+  backend: Backend,
+): Promise<Map<string, string | undefined>> {
+  const compilation = await Compilation.open(
+    { request: { op: 'inventory', project, factScope, inventory }, data: new Dict() },
+    backend,
+  );
+  return compilation.compute((open) => {
+    const estate = open();
+    const addresses = new Map<string, string | undefined>();
+    for (const host of estate.inventory.hosts.values()) {
+      const address = attempt(estate.inputs, () => settle(estate.hostScope(host).slot('ansible_host') ?? null));
+      addresses.set(host.name, address === null || isSetback(address) ? undefined : toText(withoutSecrets(address)));
+    }
+    return addresses;
+  });
+}

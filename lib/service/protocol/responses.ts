@@ -1,0 +1,70 @@
+import type { Change, CheckSummary, Explanation, Finding, Regrouping } from '../../analysis/responses.js';
+import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import type { SourceReport } from '../../facts/source-report.js';
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** The fields that any response may end with. */
+export interface Trailer {
+  /** Present if they were used, so that a caller can repeat them. */
+  now?: string;
+  seed?: string | number;
+  warnings?: Diagnostic[];
+}
+
+export interface HostVariables<V = Json> {
+  vars: Record<string, V>;
+  errors: Record<string, Diagnostic>;
+  deferred: Record<string, Need[]>;
+}
+
+/** Where the delegate's name cannot be told, there is only its `error` or the needs that defer it. */
+export type Delegated<V = Json> = (HostVariables<V> & { host: string }) | { error: Diagnostic } | { deferred: Need[] };
+
+export type Outcome<V = Json> = { value: V } | { error: Diagnostic } | { omitted: true } | { deferred: Need[] };
+
+export interface Payload<V = Json> {
+  id: string;
+  step: number;
+  host: string;
+  name: string;
+  source: Source;
+  item?: V;
+  status: 'ready' | 'skipped' | 'failed' | 'deferred';
+  action: string;
+  local?: true;
+  args?: Record<string, V>;
+  content?: string;
+  environment?: Record<string, V>;
+  delegateTo?: string;
+  connection?: { type: string; address?: string; port?: number | string; user?: string };
+  become?: { method: string; user: string };
+  targetVars?: Record<string, V>;
+  options?: Record<string, V>;
+  error?: Diagnostic;
+  needs?: Need[];
+}
+
+export interface FactTimes {
+  updatedAt: string;
+  expiresAt: string;
+}
+
+/** What each operation answers, less its trailer. `V` is how the values of variables are held. */
+export interface Responses<V = Json> {
+  inventory: { hosts: string[]; groups: Record<string, string[]>; children: Record<string, string[]> };
+  vars: { hosts: Record<string, HostVariables<V> & { delegated?: Delegated<V> }> };
+  render: { hosts: Record<string, Outcome<V>[]> };
+  plan: { payloads: Payload<V>[]; complete: boolean };
+  explain: { hosts: Record<string, Explanation<V>> };
+  check: { findings: Finding[]; warnings: Finding[]; summary: CheckSummary };
+  diff: { changes: Change<V>[]; regrouped: Regrouping[] };
+  'facts.set': { hosts: Record<string, FactTimes> };
+  'facts.get': { hosts: Record<string, FactTimes & { facts: Record<string, V> }> };
+  'facts.delete': { hosts: Record<string, FactTimes & { facts?: Record<string, V> }> };
+  'facts.list': { hosts: Record<string, FactTimes & { ageSeconds: number; expired: boolean }> };
+  'facts.refresh': { sources: Record<string, SourceReport> };
+}
+
+export type ResponseOf<Op extends keyof Responses, V = Json> = Responses<V>[Op] & Omit<Trailer, keyof Responses[Op]>;

@@ -1,0 +1,64 @@
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { takesRawParams } from '../../project/playbook/action.js';
+import type { Written } from '../../project/playbook/shapes.js';
+import { Dict } from '../../python/dict.js';
+import type { Value } from '../../python/values.js';
+import type { Draft } from '../draft.js';
+import { openDictionary, settleMembers } from './dictionaries.js';
+import { moduleDefaultsFor } from './module-defaults.js';
+
+const ALSO_RAW = new Set(['add_host', 'group_by', 'set_fact']);
+
+function addDictionary(slots: Dict, dictionary: Written, keyword: string, draft: Draft): boolean {
+  return draft.field(() => slots.update(openDictionary(dictionary, keyword, draft)), dictionary.source) !== undefined;
+}
+
+export interface Arguments {
+  /** Those that are known. */
+  readonly values: Dict;
+  /** Every key, known or not; `undefined` where a whole set of them is unknown. */
+  readonly slots: Dict | undefined;
+  /** Whether any of them holds text from outside the project. */
+  readonly readData: boolean;
+}
+
+/**
+ * What the action plugin would receive: module defaults, then `args`, then what is written on the module.
+ * @param unevaluated Arguments that the action takes as written.
+ */
+export function argumentsOf(action: string, draft: Draft, unevaluated: readonly string[] = []): Arguments {
+  const { action: written, inherited } = draft.task;
+  let slots = new Dict();
+  let isWhole = true;
+  const add = (dictionary: Written, keyword: string): void => {
+    if (addDictionary(slots, dictionary, keyword, draft)) return;
+    // The unknown set could override any of those beneath it.
+    [slots, isWhole] = [new Dict(), false];
+  };
+  if (inherited.moduleDefaults.length > 0) {
+    for (const defaults of draft.field(() => moduleDefaultsFor(action, draft)) ?? []) add(defaults, 'module_defaults');
+  }
+  for (const dictionary of written.beneath) add(dictionary, 'args');
+  for (const key of written.inline.keys()) {
+    if (!unevaluated.includes(key as string)) slots.set(key, draft.bind(written.inline.get(key) as Value, String(key)));
+  }
+  const values = settleMembers(slots, draft);
+  if (values.has('_raw_params') && !takesRawParams(action) && !ALSO_RAW.has(action)) {
+    const hint = 'Write each argument as key=value, and quote a value that has spaces.';
+    draft.fail(new VarforgeError('syntax', `'${action}' takes no free-form text`, { hint }));
+  }
+  return { values, slots: isWhole ? slots : undefined, readData: draft.readData };
+}
+
+/** Merged from play, roles, blocks and task. */
+export function environmentOf(draft: Draft): Dict | undefined {
+  const { environments } = draft.task.inherited;
+  if (environments.length === 0) return undefined;
+  const merged = new Dict();
+  for (const environment of environments) {
+    const slots = new Dict();
+    addDictionary(slots, environment, 'environment', draft);
+    merged.update(settleMembers(slots, draft));
+  }
+  return merged.size > 0 ? merged : undefined;
+}

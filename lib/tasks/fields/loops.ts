@@ -1,0 +1,132 @@
+import { checkLimit } from '../../diagnostics/budget.js';
+import { locating, VarforgeError } from '../../diagnostics/errors.js';
+import { Evaluation } from '../../eval/evaluation.js';
+import { revealed, settle } from '../../eval/finalize.js';
+import { DATA, reading } from '../../eval/marks.js';
+import type { Unknown } from '../../eval/unknown/doubts.js';
+import { Secret } from '../../formats/source-values.js';
+import { runLookup } from '../../plugins/lookups/run.js';
+import { OMIT } from '../../plugins/omit.js';
+import type { Definitions } from '../../project/definitions.js';
+import type { Loop } from '../../project/playbook/nodes.js';
+import { checkVariableName } from '../../project/playbook/shapes.js';
+import { Dict } from '../../python/dict.js';
+import { Lazy, OnDemand } from '../../python/lazy.js';
+import { toText, typeName } from '../../python/text.js';
+import { Tuple } from '../../python/tuple.js';
+import { defined, PyObject, type Value } from '../../python/values.js';
+import type { Draft } from '../draft.js';
+import { asBoolean } from './keywords.js';
+
+export interface LoopControl {
+  readonly variable: string;
+  readonly indexVariable: string | undefined;
+  readonly isExtended: boolean;
+  readonly showsAllItems: boolean;
+}
+
+export interface Items {
+  /** Settled. */
+  readonly values: readonly Value[];
+  readonly isData: boolean;
+}
+
+export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
+  const option = (name: string): Value | undefined => {
+    const value = control.has(name) ? revealed(draft.settle(control.get(name) as Value, name)) : null;
+    return value === OMIT || value === null ? undefined : value;
+  };
+  const indexVariable = option('index_var');
+  return {
+    variable: checkVariableName(option('loop_var') ?? 'item'),
+    indexVariable: indexVariable === undefined ? undefined : checkVariableName(indexVariable),
+    isExtended: asBoolean(option('extended') ?? false, 'extended'),
+    showsAllItems: asBoolean(option('extended_allitems') ?? true, 'extended_allitems'),
+  };
+}
+
+function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
+  const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('loop')] });
+  const raw = terms.value;
+  const isBare = draft.scope.place.inputs.isLegacy && typeof raw === 'string' && /^[A-Za-z_][\w.[\]]*$/.test(raw);
+  const slot =
+    isBare && draft.scope.definition(/^\w+/.exec(raw)?.[0] ?? '')
+      ? evaluation.evaluateExpression(raw)
+      : draft.bind(raw, 'loop');
+  const value = slot instanceof Lazy ? slot.resolve() : slot;
+  if (lookup !== 'first_found') defined(value);
+  const isSequence = value instanceof Tuple || (value instanceof PyObject && value.typeName === 'range');
+  const listed = Array.isArray(value) ? value : isSequence ? (value.members?.() ?? []) : [value];
+  return runLookup(lookup, listed, undefined, evaluation, {
+    wantList: true,
+    taskAction: toText(draft.task.action.name),
+  });
+}
+
+/** Call it inside an attempt of its own, whose marks say where the items came from. */
+export function itemsOf(loop: Loop, draft: Draft): Items {
+  const { lookup, terms } = loop;
+  return locating(terms.source, () => {
+    const settled =
+      lookup === undefined
+        ? draft.settle(terms.value, 'loop')
+        : settle(new OnDemand(() => lookUpItems(lookup, loop, draft)));
+    const list = settled instanceof Secret ? settled.value : settled;
+    if (!Array.isArray(list)) {
+      const hint = list instanceof Dict ? 'Add `| dict2items`.' : 'For a lookup, write `query` in place of `lookup`.';
+      throw new VarforgeError('type', `a loop needs a list, not a ${typeName(list)}`, { hint });
+    }
+    checkLimit('hostTasks', list.length);
+    return {
+      values: settled === list ? list : list.map((item) => new Secret(item)),
+      isData: (reading.marks & DATA) !== 0,
+    };
+  });
+}
+
+function extendedLoop(items: readonly Value[], index: number, showsAllItems: boolean): Dict {
+  const [position, length] = [BigInt(index), BigInt(items.length)];
+  const loop = Dict.of({
+    index: position + 1n,
+    index0: position,
+    first: index === 0,
+    last: index === items.length - 1,
+    length,
+    revindex: length - position,
+    revindex0: length - position - 1n,
+  });
+  if (showsAllItems) loop.set('allitems', items as Value[]);
+  if (index < items.length - 1) loop.set('nextitem', items[index + 1] as Value);
+  return index > 0 ? loop.set('previtem', items[index - 1] as Value) : loop;
+}
+
+function loopTable(
+  control: LoopControl,
+  item: Value,
+  index: Value,
+  extended: () => Value,
+  isData: boolean,
+): Definitions {
+  const table: Definitions = new Map([
+    [control.variable, { raw: item, isData }],
+    ['ansible_loop_var', { raw: control.variable }],
+  ]);
+  if (control.indexVariable)
+    table.set(control.indexVariable, { raw: index }).set('ansible_index_var', { raw: control.indexVariable });
+  return control.isExtended ? table.set('ansible_loop', { raw: extended(), isData }) : table;
+}
+
+/** The variables of one turn. */
+export function loopVariables(control: LoopControl, { values, isData }: Items, index: number): Definitions {
+  return loopTable(
+    control,
+    values[index] as Value,
+    BigInt(index),
+    () => extendedLoop(values, index, control.showsAllItems),
+    isData,
+  );
+}
+
+export function unknownLoopVariables(control: LoopControl, unknown: Unknown): Definitions {
+  return loopTable(control, unknown, unknown, () => unknown, false);
+}

@@ -1,0 +1,163 @@
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { isPasswordVariable } from '../../eval/connection-names.js';
+import { asSecret, holdsSecret, revealed, settle } from '../../eval/finalize.js';
+import type { Scope } from '../../eval/scope.js';
+import { lastPart } from '../../formats/plugin-names.js';
+import { OMIT } from '../../plugins/omit.js';
+import { shortName } from '../../project/playbook/action.js';
+import type { SettingName } from '../../project/playbook/keywords.js';
+import { Dict } from '../../python/dict.js';
+import { intern } from '../../python/intern.js';
+import { toText } from '../../python/text.js';
+import type { Value } from '../../python/values.js';
+import { Draft } from '../draft.js';
+import type { Connection, Target } from '../payload.js';
+import { asBoolean, asInteger, settingOf } from './keywords.js';
+
+const RENAMED = new Map([
+  ['smart', 'ssh'],
+  ['paramiko', 'paramiko_ssh'],
+]);
+
+const DEFAULT_PORTS = new Map([
+  ['paramiko_ssh', 22n],
+  ['winrm', 5986n],
+]);
+
+interface Spellings {
+  readonly host: readonly string[];
+  readonly port: readonly string[];
+  readonly user: readonly string[];
+}
+
+const spellings = new Map<string, Spellings>();
+
+/** The variables that a connection plugin reads, strongest first. */
+function spellingsFor(type: string): Spellings {
+  const known = spellings.get(type);
+  if (known) return known;
+  const plugin = lastPart(type);
+  const prefixes = plugin === 'paramiko_ssh' ? ['paramiko_', 'ssh_', ''] : [`${plugin}_`, ''];
+  const names = (field: string): string[] => prefixes.map((prefix) => intern(`ansible_${prefix}${field}`));
+  const made = { host: names('host'), port: names('port'), user: names('user') };
+  if (spellings.size < 100) spellings.set(type, made);
+  return made;
+}
+
+/** Converts a value that may be a secret, and keeps it one. */
+function keepingSecret(settled: Value | undefined, convert: (value: Value) => Value): Value | undefined {
+  if (settled === undefined) return undefined;
+  const value = convert(revealed(settled));
+  return holdsSecret(settled) ? asSecret(value) : value;
+}
+
+/** Reads the variables of the host that a task runs on. They beat the task's keywords, which beat ansible.cfg. */
+class TargetReader {
+  readonly #unread: string[] = [];
+
+  constructor(
+    private readonly draft: Draft,
+    private readonly scope: Scope,
+  ) {
+    for (const tier of scope.tiers) {
+      for (const name of tier.connectionNames()) if (!this.#unread.includes(name)) this.#unread.push(name);
+    }
+  }
+
+  #variable(name: string): Value | undefined {
+    const slot = this.scope.slot(name);
+    const value = slot === undefined ? OMIT : settle(slot);
+    return value === OMIT || value === null ? undefined : value;
+  }
+
+  #take(names: readonly string[], keyword?: SettingName, draft: Draft = this.draft): Value | undefined {
+    let found: Value | undefined;
+    for (const name of names) {
+      const at = this.#unread.indexOf(name);
+      if (at < 0) continue;
+      this.#unread.splice(at, 1);
+      found ??= this.#variable(name);
+    }
+    return found ?? (keyword && settingOf(draft, keyword));
+  }
+
+  /** It may be a secret. */
+  type(): Value {
+    const { config } = this.scope.place.inputs.project;
+    const written = this.#take(['ansible_connection'], 'connection') ?? config.get('DEFAULT_TRANSPORT');
+    return keepingSecret(
+      written,
+      (value) => RENAMED.get(shortName(toText(value))) ?? shortName(toText(value)),
+    ) as Value;
+  }
+
+  connection(shownType: Value, name: Value): Connection {
+    const type = toText(revealed(shownType));
+    if (type === 'local') return { type: shownType };
+    const { config } = this.scope.place.inputs.project;
+    const names = spellingsFor(type);
+    // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
+    const ofUser = this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope);
+    const configuredPort = type === 'winrm' ? undefined : (config.get('DEFAULT_REMOTE_PORT') ?? undefined);
+    const port =
+      this.#take(names.port, 'port') ?? (configuredPort && BigInt(configuredPort)) ?? DEFAULT_PORTS.get(type);
+    return {
+      type: shownType,
+      address: keepingSecret(this.#take(names.host) ?? name, toText),
+      port: keepingSecret(port, (value) => asInteger(value, 'port')),
+      user: keepingSecret(
+        this.#take(names.user, 'remote_user', ofUser) ?? config.get('DEFAULT_REMOTE_USER') ?? undefined,
+        toText,
+      ),
+    };
+  }
+
+  become(): Target['become'] {
+    const { config } = this.scope.place.inputs.project;
+    const wanted = this.#take(['ansible_become'], 'become') ?? config.get('DEFAULT_BECOME');
+    if (!asBoolean(revealed(wanted), 'become')) return undefined;
+    const written = this.#take(['ansible_become_method'], 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
+    const method = lastPart(toText(revealed(written)));
+    const configured =
+      config.isSet('DEFAULT_BECOME_USER') || method !== 'runas' ? config.get('DEFAULT_BECOME_USER') : undefined;
+    const user = this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ?? configured;
+    if (user === undefined) throw new VarforgeError('type', "the become method 'runas' needs a become_user");
+    return { method: holdsSecret(written) ? asSecret(method) : method, user: keepingSecret(user, toText) as Value };
+  }
+
+  /** One that Ansible would not read for this task is left out if it has no value. */
+  others(type: string, becomes: boolean): Dict | undefined {
+    let variables: Dict | undefined;
+    for (const name of this.#unread) {
+      const value = attempt(this.scope.place.inputs, () => this.#variable(name));
+      if (isSetback(value)) {
+        const awaitsRun = value instanceof UnknownValue && value.needs.some((need) => !('key' in need));
+        if (awaitsRun || isRead(name, type, becomes)) throw value;
+      } else if (value !== undefined) {
+        variables = (variables ?? new Dict()).set(name, isPasswordVariable(name) ? asSecret(value) : value);
+      }
+    }
+    return variables;
+  }
+}
+
+function isRead(name: string, type: string, becomes: boolean): boolean {
+  if (/^ansible_(?:become|sudo|su)_/.test(name)) return becomes || isPasswordVariable(name);
+  return name.startsWith(`ansible_${type}_`) || /^ansible_(?:password|private_key_file|timeout)$/.test(name);
+}
+
+export function connectionFor(draft: Draft, name: Value): Connection {
+  const reader = new TargetReader(draft, draft.scope);
+  return reader.connection(reader.type(), name);
+}
+
+/** @param scope The delegate's, if there is one. */
+export function targetOf(draft: Draft, scope: Scope, name: Value): Target {
+  const reader = new TargetReader(draft, scope);
+  const type = reader.type();
+  const connection = reader.connection(type, name);
+  const become = reader.become();
+  return { connection, become, variables: reader.others(toText(revealed(type)), become !== undefined) };
+}

@@ -1,0 +1,102 @@
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { attempt } from '../../eval/attempt.js';
+import { Computed, isConstant } from '../../eval/cells.js';
+import { InertLayer, type Table } from '../../eval/layers.js';
+import { type Place, Scope } from '../../eval/scope.js';
+import { ScopeView } from '../../hosts/hostvars.js';
+import type { Definition } from '../../project/definitions.js';
+import { Dict } from '../../python/dict.js';
+import type { Value } from '../../python/values.js';
+import { Draft } from '../draft.js';
+import type { Target } from '../payload.js';
+import { settingOf } from './keywords.js';
+import { connectionFor } from './target.js';
+
+/** What a task's own variables are made from. It is filled in as the task is evaluated. */
+export interface TaskView {
+  draft: Draft | undefined;
+  delegate: { readonly name: string; readonly scope: Scope } | undefined;
+}
+
+type Recipe = (draft: Draft, view: TaskView) => Value | undefined;
+
+const TARGET_KEYWORDS = ['connection', 'port', 'remote_user', 'become', 'become_method', 'become_user'] as const;
+
+function withoutDefaults({ task }: Draft, { place, tiers }: Scope): Draft {
+  return new Draft(
+    task,
+    new Scope(
+      place,
+      tiers.filter((tier) => !(tier instanceof TaskVariables)),
+    ),
+  );
+}
+
+/** The keywords that the defaults are made from cannot read them, and a fault counts even in one that is not used. */
+export function checkTargetKeywords(draft: Draft): void {
+  for (const keyword of TARGET_KEYWORDS) {
+    const nearest = draft.task.inherited.settings.get(keyword)?.[0];
+    if (!nearest || isConstant(nearest.value)) continue;
+    const value = attempt(draft.scope.place.inputs, () => settingOf(withoutDefaults(draft, draft.scope), keyword));
+    if (value instanceof VarforgeError) throw value;
+  }
+}
+
+function connectionOf(draft: Draft, { delegate }: TaskView): Target['connection'] {
+  const scope = delegate?.scope ?? draft.scope;
+  return connectionFor(withoutDefaults(draft, scope), delegate?.name ?? scope.place.host ?? '');
+}
+
+function ownAddress({ host, inventory }: Place): string | undefined {
+  return host !== undefined && inventory.host(host)?.implicit ? '127.0.0.1' : host;
+}
+
+const address: Recipe = (draft, view) =>
+  connectionOf(draft, view).address ?? view.delegate?.name ?? ownAddress(draft.scope.place);
+const user: Recipe = (draft, view) => connectionOf(draft, view).user;
+const port: Recipe = (draft, view) => connectionOf(draft, view).port;
+const timeout: Recipe = ({ scope }) => BigInt(scope.place.inputs.project.config.get('DEFAULT_TIMEOUT'));
+const pipelining: Recipe = ({ scope }) => scope.place.inputs.project.config.get('ANSIBLE_PIPELINING');
+
+/** Ansible gives a running task these where nothing else defines them. */
+const RECIPES = new Map<string, Recipe>(
+  Object.entries({
+    ansible_connection: (draft, view) => connectionOf(draft, view).type,
+    ansible_host: address,
+    ansible_ssh_host: address,
+    ansible_user: user,
+    ansible_ssh_user: user,
+    ansible_port: port,
+    ansible_ssh_port: port,
+    ansible_timeout: timeout,
+    ansible_ssh_timeout: timeout,
+    ansible_pipelining: pipelining,
+    ansible_ssh_pipelining: pipelining,
+    ansible_shell_executable: ({ scope }) => scope.place.inputs.project.config.get('DEFAULT_EXECUTABLE'),
+    ansible_module_compression: () => 'ZIP_DEFLATED',
+    ansible_search_path: ({ scope }) => [...scope.place.searchPath],
+    ansible_delegated_vars: (_, { delegate }) =>
+      delegate && new Computed(new Dict([[delegate.name, new ScopeView(delegate.scope)]])),
+    environment: ({ task }) => task.inherited.environments.map(({ value }) => value),
+  } satisfies Record<string, Recipe>),
+);
+
+export class TaskVariables extends InertLayer {
+  constructor(view: TaskView) {
+    super('fallback', new TaskTable(view));
+  }
+}
+
+class TaskTable implements Table {
+  constructor(private readonly view: TaskView) {}
+
+  get(name: string): Definition | undefined {
+    const { draft } = this.view;
+    const raw = draft && RECIPES.get(name)?.(draft, this.view);
+    return raw === undefined ? undefined : { raw };
+  }
+
+  keys(): string[] {
+    return [];
+  }
+}

@@ -1,0 +1,132 @@
+import { mergeNeeds, type Need, UnknownValue } from '../diagnostics/unknown.js';
+import { attempt, isSetback } from '../eval/attempt.js';
+import { asSecret, holdsSecret, withoutSecrets } from '../eval/finalize.js';
+import type { Tier } from '../eval/layers.js';
+import { refuseSecretName } from '../eval/secrets/conceal.js';
+import { NO_NEEDS, needsOf } from '../eval/unknown/doubts.js';
+import { writtenText } from '../formats/source-values.js';
+import { delegateHost, delegateName, originalNameTier } from '../hosts/delegation.js';
+import { OMIT } from '../plugins/omit.js';
+import type { Host } from '../project/inventory/index.js';
+import { shortName } from '../project/playbook/action.js';
+import { toText } from '../python/text.js';
+import type { Value } from '../python/values.js';
+import { Draft } from './draft.js';
+import { judgeConditions } from './fields/conditions.js';
+import { TaskVariables, type TaskView } from './fields/task-variables.js';
+import type { Payload } from './payload.js';
+import type { Step } from './run.js';
+
+export interface TurnOptions {
+  readonly host: Host;
+  /** The loop's variables, and what earlier items have set. */
+  readonly tiers: readonly Tier[];
+  /** What decides whether the host gets here at all. */
+  readonly doubt: readonly Need[];
+  /** Absent without a loop, and for an unknown one. */
+  readonly item?: { readonly value: Value; readonly index: number } | undefined;
+}
+
+/** One task for one host and loop item, up to the point where it is known whether it runs. */
+export class Turn implements TaskView {
+  readonly draft: Draft;
+  readonly payload: Payload;
+  readonly host: Host;
+  delegate: TaskView['delegate'];
+  hasUnknownDelegate = false;
+  /** What decides whether it runs. Empty where it surely does. */
+  doubt: readonly Need[];
+  /** The condition that skips it. */
+  refutedBy: Value | undefined;
+
+  constructor(
+    readonly step: Step,
+    { host, tiers, doubt, item }: TurnOptions,
+  ) {
+    const { task, scopes } = step;
+    this.host = host;
+    this.doubt = doubt;
+    // The connection's defaults come only with a task that is about to run (connection-defaults-too-early).
+    const own = task.action.name === 'meta' ? tiers : [new TaskVariables(this), ...tiers];
+    this.draft = new Draft(task, scopes.scope(host, task.inherited, own), item?.index);
+    this.payload = {
+      id: `${host.name}/${step.path}${item ? `#${item.index}` : ''}`,
+      step: step.number,
+      host: host.name,
+      source: task.source,
+      name: null,
+      item: item?.value,
+      status: 'ready',
+      action: toText(task.action.name),
+      local: false,
+      args: undefined,
+      content: undefined,
+      environment: undefined,
+      delegateTo: undefined,
+      target: undefined,
+      options: undefined,
+      needs: NO_NEEDS,
+      faults: [],
+    };
+    step.run.listener.visit?.(task, host.name, this.draft.scope);
+    if (task.inherited.settings.has('delegate_to')) this.#findDelegate(tiers, item?.index);
+    this.#judge();
+    if (typeof task.action.name !== 'string' && this.refutedBy === undefined) this.#findAction();
+    this.payload.name = this.#name();
+  }
+
+  /** The need of whatever reads this turn's result. */
+  resultNeed(): Need {
+    const { id, host, source } = this.payload;
+    return { kind: 'result', id, host, source, register: this.step.task.register };
+  }
+
+  /** The delegate is worked out before the conditions, so its fault counts even where they are false. */
+  #findDelegate(tiers: readonly Tier[], index: number | undefined): void {
+    const { draft, step } = this;
+    const early = new Draft(step.task, step.scopes.scope(this.host, step.task.inherited, tiers), index);
+    for (const { value, source } of step.task.inherited.settings.get('delegate_to') ?? []) {
+      const settled = value === '' ? OMIT : draft.field(() => early.settle(value, 'delegate_to'), source);
+      if (settled === OMIT) continue;
+      const name = settled === undefined ? undefined : draft.field(() => delegateName(settled), source);
+      this.hasUnknownDelegate = name === undefined;
+      if (name === undefined) return;
+      const { estate } = step.run;
+      draft.needs = mergeNeeds(draft.needs, needsOf(estate.hostDoubts, name));
+      const scope = step.scopes.scope(delegateHost(estate, name), step.task.inherited, [
+        ...tiers,
+        originalNameTier(this.host.name),
+      ]);
+      this.delegate = { name, scope };
+      this.payload.delegateTo = holdsSecret(settled as Value) ? asSecret(name) : name;
+      return;
+    }
+  }
+
+  #judge(): void {
+    const { draft } = this;
+    const { conditions } = draft.task.inherited;
+    if (conditions.length === 0 || draft.faults.length > 0) return;
+    const { refutedBy, needs, fault } = judgeConditions(conditions, draft);
+    this.refutedBy = refutedBy;
+    if (refutedBy === undefined) this.doubt = mergeNeeds(this.doubt, needs);
+    if (fault) draft.fail(fault);
+  }
+
+  #findAction(): void {
+    const { draft, payload } = this;
+    const name = draft.field(() => refuseSecretName(draft.settle(draft.task.action.name, 'action'), 'the action'));
+    if (name !== undefined) payload.action = shortName(toText(name));
+  }
+
+  /** A name that cannot be templated stays as written. */
+  #name(): Value {
+    const { draft } = this;
+    const raw = draft.task.mapping.get('name') ?? this.payload.action;
+    if (typeof raw === 'string') return raw;
+    const name = attempt(draft.scope.place.inputs, () => draft.settle(raw, 'name'));
+    if (name instanceof UnknownValue) draft.needs = mergeNeeds(draft.needs, name.needs);
+    if (isSetback(name) || name === OMIT) return writtenText(raw) ?? this.payload.action;
+    return holdsSecret(name) ? asSecret(toText(withoutSecrets(name))) : toText(name);
+  }
+}
