@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Operation, RequestOf } from '../service/protocol/request.js';
-import { type Answer, failureAnswer } from '../service/protocol/response-body.js';
+import { failureBody, type ResponseBody } from '../service/protocol/response-body.js';
 import type { ResponseOf } from '../service/protocol/responses.js';
 import { openService } from './open-service.js';
 import type { Service } from './service.js';
@@ -72,9 +72,9 @@ export class Varforge {
     return this.request('diff', fields);
   }
 
-  #answer(request: string | object): Promise<Answer> {
+  #answer(request: string | object): Promise<ResponseBody> {
     const { environment = process.env, remote } = this.#options;
     this.#service ??= openService(environment, { remote });
-    return this.#service.then((service) => service(request), failureAnswer);
+    return this.#service.then((service) => service(request), failureBody);
   }
 }

@@ -2,7 +2,7 @@ import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
 import type { LayeredDefinition, Scope } from '../eval/scope.js';
-import type { Estate } from '../hosts/fleet.js';
+import type { Fleet } from '../hosts/fleet.js';
 import type { Value } from '../python/values.js';
 import type { Read } from './recorder.js';
 import type { ExplainedDefinition, Explanation } from './responses.js';
@@ -17,7 +17,7 @@ export class Explainer<V> {
   #remaining = MAX_USES;
 
   constructor(
-    private readonly estate: Estate,
+    private readonly fleet: Fleet,
     private readonly hold: (value: Value) => V,
   ) {}
 
@@ -59,15 +59,15 @@ export class Explainer<V> {
   }
 
   #age({ place }: Scope): Pick<Explanation<V>, 'updatedAt' | 'ageSeconds'> {
-    const { updatedAt } = this.estate.stateOf(place.host ?? '').facts;
+    const { updatedAt } = this.fleet.stateOf(place.host ?? '').facts;
     if (updatedAt === undefined) return {};
-    const ageSeconds = Math.max(0, Math.floor((place.inputs.circumstances.now() - updatedAt) / 1000));
+    const ageSeconds = Math.max(0, Math.floor((place.session.circumstances.now() - updatedAt) / 1000));
     return { updatedAt: new Date(updatedAt).toISOString(), ageSeconds };
   }
 
   /** A secret may have chosen what was read. It is shown only if the reader spells it out in clear. */
   #mayTellOfSecret({ scope, name, key, followsSecret }: Read, reader: Reference): boolean {
-    if (this.estate.inputs.reveal) return false;
+    if (this.fleet.session.reveal) return false;
     const raw = reader.scope.definition(reader.name)?.raw ?? null;
     const clear = templatesIn(raw);
     if (!followsSecret && clear.length === templatesIn(raw, true).length) return false;

@@ -1,6 +1,6 @@
 import { reading, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
-import type { Inputs, Observer } from '../eval/session.js';
+import type { Observer, Session } from '../eval/session.js';
 import { View } from '../eval/unknown/doubts.js';
 import { Dict } from '../python/dict.js';
 import { Lazy, OnDemand, type Slot } from '../python/lazy.js';
@@ -66,13 +66,13 @@ export class Recorder implements Observer {
   }
 
   /** Listens while `work` runs. */
-  during<T>(inputs: Inputs, work: () => T): T {
-    const outer = inputs.observer;
-    inputs.observer = this;
+  during<T>(session: Session, work: () => T): T {
+    const outer = session.observer;
+    session.observer = this;
     try {
       return work();
     } finally {
-      inputs.observer = outer;
+      session.observer = outer;
     }
   }
 

@@ -5,7 +5,7 @@ import { readText } from '../formats/project-files.js';
 import { isVault } from '../formats/vault.js';
 import { findFile, type SearchContext, type SearchFolder } from '../plugins/search-path.js';
 import { rendersTemplate } from '../tasks/fields/content.js';
-import type { Payload } from '../tasks/payload.js';
+import type { TaskPayload } from '../tasks/payload.js';
 
 const SENDS_ITS_SOURCE = /^(?:(?:win_)?copy|unarchive|patch)$/;
 const QUOTED_FILE_NAME = /\\?['"]([\w./-]+)\\?['"]/g;
@@ -17,11 +17,11 @@ export interface ClearFile {
 }
 
 export function searchOf({ place }: Scope): SearchContext {
-  return { files: place.inputs.project.files, searchPath: () => place.searchPath };
+  return { files: place.session.project.files, searchPath: () => place.searchPath };
 }
 
 function clearFile(scope: Scope, folder: SearchFolder, name: string): ClearFile[] {
-  const { project } = scope.place.inputs;
+  const { project } = scope.place.session;
   const path = findFile(searchOf(scope), folder, name);
   if (path === undefined || project.files.kind(path) !== 'file') return [];
   const text = readText(project.files, path);
@@ -29,14 +29,14 @@ function clearFile(scope: Scope, folder: SearchFolder, name: string): ClearFile[
 }
 
 /** The file that a `template` payload names, if that is known, is in clear and has the usual delimiters. */
-export function templateFileOf({ action, args }: Payload, scope: Scope): ClearFile[] {
+export function templateFileOf({ action, args }: TaskPayload, scope: Scope): ClearFile[] {
   const name = rendersTemplate(action) ? args?.get('src') : undefined;
   if (typeof name !== 'string' || args?.keys().some((key) => String(key).endsWith('_string'))) return [];
   return clearFile(scope, 'templates', name);
 }
 
 /** The files that an unfinished payload may have yet to read: its template, and those that `include` or a lookup names. */
-export function unreadFilesOf(payload: Payload, taskText: string, scope: Scope): ClearFile[] {
+export function unreadFilesOf(payload: TaskPayload, taskText: string, scope: Scope): ClearFile[] {
   const own = payload.content === undefined ? templateFileOf(payload, scope) : [];
   const found = new Map(own.map((file) => [file.path, file]));
   const follow = (text: string): void => {
@@ -52,7 +52,7 @@ export function unreadFilesOf(payload: Payload, taskText: string, scope: Scope):
 }
 
 /** The name of the file or folder that the action takes from the repo and sends as it is. */
-export function sentFileName({ action, args }: Payload): string | undefined {
+export function sentFileName({ action, args }: TaskPayload): string | undefined {
   if (!args) return undefined;
   const command = action === 'script' ? (args.get('cmd') ?? args.get('_raw_params')) : undefined;
   if (typeof command === 'string') return /^\s*([^\s'"]+)/.exec(command)?.[1];

@@ -1,5 +1,5 @@
 import { attempt, type Setback } from '../eval/attempt.js';
-import { settle } from '../eval/finalize.js';
+import { finalize } from '../eval/finalize.js';
 import { variableOutcome } from '../hosts/host-variables.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Dict } from '../python/dict.js';
@@ -13,9 +13,9 @@ export type Reference = Pick<Read, 'scope' | 'name' | 'key'>;
 /** `undefined` where it is not defined, or is `omit`. */
 export function outcomeOf({ scope, name, key }: Reference): Value | Setback | undefined {
   if (key === undefined) return variableOutcome(scope, name);
-  return attempt(scope.place.inputs, () => {
+  return attempt(scope.place.session, () => {
     const slot = (scope.variable(name) as Dict).slot(key);
-    return slot === undefined ? undefined : settle(slot);
+    return slot === undefined ? undefined : finalize(slot);
   });
 }
 
@@ -24,8 +24,8 @@ export function readsOf({ scope, name, key }: Reference): Recorder {
   const fresh = scope.with();
   const recorder = new Recorder({ scope: fresh, name });
   const slot: Slot = fresh.slot(name) ?? OMIT;
-  const { inputs } = scope.place;
-  if (key === undefined) recorder.during(inputs, () => attempt(inputs, () => settle(slot)));
+  const { session } = scope.place;
+  if (key === undefined) recorder.during(session, () => attempt(session, () => finalize(slot)));
   return recorder;
 }
 

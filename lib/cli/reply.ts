@@ -4,7 +4,7 @@ import { Dict } from '../python/dict.js';
 import { parseJson } from '../python/json.js';
 import type { Value } from '../python/values.js';
 import type { Operation } from '../service/protocol/request.js';
-import type { Answer } from '../service/protocol/response-body.js';
+import type { ResponseBody } from '../service/protocol/response-body.js';
 import type { Responses } from '../service/protocol/responses.js';
 
 /** Fields that hold a user's value, a record of such values, or a record by a user's names. */
@@ -31,7 +31,7 @@ export class Reply<Op extends Operation> {
   readonly bytes: Buffer;
   #fields: Map<string, Buffer> | undefined;
 
-  constructor({ chunks }: Answer) {
+  constructor({ chunks }: ResponseBody) {
     this.bytes = Buffer.concat(chunks);
   }
 

@@ -4,7 +4,7 @@ import { limitExceeded } from '../diagnostics/limits.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
 import { beginReading, endReading } from './marks.js';
 import { concealIfSecret } from './secrets/conceal.js';
-import type { Inputs } from './session.js';
+import type { Session } from './session.js';
 
 /** Why one field of an answer has no value. */
 export type Setback = VarforgeError | UnknownValue;
@@ -14,7 +14,7 @@ export function isSetback(outcome: unknown): outcome is Setback {
 }
 
 /** Evaluates one field of an answer, on a step count of its own, so that its fault spoils no other. */
-export function attempt<T>(inputs: Inputs, work: () => T): T | Setback {
+export function attempt<T>(session: Session, work: () => T): T | Setback {
   const outer = beginReading();
   try {
     beginEvaluation();
@@ -24,15 +24,15 @@ export function attempt<T>(inputs: Inputs, work: () => T): T | Setback {
     if (error instanceof RangeError && /call stack/.test(error.message))
       return limitExceeded('nesting', currentLimits());
     if (!(error instanceof VarforgeError)) throw error;
-    return concealIfSecret(error, inputs);
+    return concealIfSecret(error, session);
   } finally {
     endReading(outer);
   }
 }
 
 /** For what must be known before anything else can be answered: a setback fails the request. */
-export function insist<T>(inputs: Inputs, what: string, work: () => T): T {
-  const outcome = attempt(inputs, work);
+export function insist<T>(session: Session, what: string, work: () => T): T {
+  const outcome = attempt(session, work);
   if (!isSetback(outcome)) return outcome;
   if (outcome instanceof VarforgeError) throw outcome;
   const keys = outcome.needs.flatMap((need) => ('key' in need ? JSON.stringify(need.key) : []));

@@ -121,13 +121,13 @@ export class Cell extends Lazy {
     addMarks(SECRET);
     if (raw instanceof VaultText) return this.#decrypt(raw);
     const { value } = raw as Secret;
-    if (typeof value === 'string') this.scope.place.inputs.fileSecrets.add(value);
+    if (typeof value === 'string') this.scope.place.session.fileSecrets.add(value);
     return this.#evaluate(value);
   }
 
   #render(text: TemplateText): Value {
     const { scope } = this;
-    const { observer } = scope.place.inputs;
+    const { observer } = scope.place.session;
     const budget = descend();
     try {
       if (!observer) return evaluateText(text, scope, this);
@@ -142,7 +142,7 @@ export class Cell extends Lazy {
   }
 
   #decrypt({ envelope, source }: VaultText): string {
-    const { project, inlineSecrets } = this.scope.place.inputs;
+    const { project, inlineSecrets } = this.scope.place.session;
     const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(
       locating(source, () => project.decrypt(envelope)),
     );

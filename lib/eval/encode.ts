@@ -43,7 +43,7 @@ export class Encoder {
     return json;
   }
 
-  /** @param value Settled. */
+  /** @param value Finalized. */
   encode(value: Value): string {
     if (typeof value === 'string') return encodeText(value);
     if (typeof value === 'number') return encodeFloat(value);

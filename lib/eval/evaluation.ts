@@ -37,15 +37,15 @@ export class Evaluation implements PluginContext {
   }
 
   get files(): ProjectFiles {
-    return this.scope.place.inputs.project.files;
+    return this.scope.place.session.project.files;
   }
 
   get config(): AnsibleConfig {
-    return this.scope.place.inputs.project.config;
+    return this.scope.place.session.project.config;
   }
 
   get env(): ReadonlyMap<string, string> {
-    return this.scope.place.inputs.env;
+    return this.scope.place.session.env;
   }
 
   /** Called where the result depends on more of the scope than the values of named variables. */
@@ -60,7 +60,7 @@ export class Evaluation implements PluginContext {
   }
 
   recall(site: object, args: readonly Value[], work: () => Value): Value {
-    const { shared, observer } = this.scope.place.inputs;
+    const { shared, observer } = this.scope.place.session;
     const before = this.#questions;
     return shared && !observer ? shared.calls.recall(site, args, work, () => this.#questions === before) : work();
   }
@@ -104,7 +104,7 @@ export class Evaluation implements PluginContext {
   }
 
   readFile(path: string): Uint8Array {
-    const { project, observer } = this.scope.place.inputs;
+    const { project, observer } = this.scope.place.session;
     observer?.readFile(path);
     const { value, secret } = project.readBytes(path);
     if (secret) this.markSecret();
@@ -113,7 +113,7 @@ export class Evaluation implements PluginContext {
 
   isInlineVault(text: string): boolean {
     this.usesWholeScope();
-    return this.hasReadSecret() && this.scope.place.inputs.inlineSecrets.has(text);
+    return this.hasReadSecret() && this.scope.place.session.inlineSecrets.has(text);
   }
 
   matchHosts(pattern: string): readonly string[] {
@@ -124,27 +124,27 @@ export class Evaluation implements PluginContext {
   }
 
   now(): number {
-    return this.scope.place.inputs.circumstances.now();
+    return this.scope.place.session.circumstances.now();
   }
 
   random(): number {
     this.usesWholeScope();
-    const { inputs, host = '' } = this.scope.place;
-    return inputs.circumstances.random([host, ...this.origin.path(), this.#draws++]);
+    const { session, host = '' } = this.scope.place;
+    return session.circumstances.random([host, ...this.origin.path(), this.#draws++]);
   }
 
   answer(need: AnswerableNeed): Value {
-    const { inputs } = this.scope.place;
-    const concealed = this.hasReadSecret() ? concealedNeed(need, inputs.project) : need;
-    const key = [need.key, concealed.key].find((candidate) => inputs.answers.has(candidate));
-    if (key === undefined) throw new UnknownValue([inputs.reveal ? need : concealed]);
+    const { session } = this.scope.place;
+    const concealed = this.hasReadSecret() ? concealedNeed(need, session.project) : need;
+    const key = [need.key, concealed.key].find((candidate) => session.answers.has(candidate));
+    if (key === undefined) throw new UnknownValue([session.reveal ? need : concealed]);
     // Without `reveal`, an answer under the plain key would confirm a guess at the secret.
-    if (key !== concealed.key && !inputs.allowsReveal) throw new UnknownValue([concealed]);
-    return inputs.answers.get(key) as Value;
+    if (key !== concealed.key && !session.allowsReveal) throw new UnknownValue([concealed]);
+    return session.answers.get(key) as Value;
   }
 
   hasPythonPlugin(kind: PluginKind, name: string): boolean {
-    return this.scope.place.inputs.plugins.has(kind, name);
+    return this.scope.place.session.plugins.has(kind, name);
   }
 
   markSecret(): void {
@@ -156,7 +156,7 @@ export class Evaluation implements PluginContext {
   }
 
   warn(warning: Diagnostic): void {
-    const { project, reveal } = this.scope.place.inputs;
+    const { project, reveal } = this.scope.place.session;
     const isPlain = reveal || !this.hasReadSecret();
     project.warn(isPlain ? warning : { code: warning.code, message: 'a lookup that read a secret gave a warning' });
   }
@@ -168,18 +168,18 @@ export class Evaluation implements PluginContext {
 
 /** Evaluates the text of a YAML value. The caller has begun a reading for it. */
 export function evaluateText(template: TemplateText, scope: Scope, origin: Origin): Value {
-  const { inputs } = scope.place;
-  if (template instanceof RequestText && !inputs.allowsReveal) {
+  const { session } = scope.place;
+  if (template instanceof RequestText && !session.allowsReveal) {
     return refusingSecrets(() => evaluateAfresh(template, scope, origin));
   }
-  if (inputs.shared && !inputs.isLegacy && !inputs.observer) return inputs.shared.evaluate(template, scope, origin);
+  if (session.shared && !session.isLegacy && !session.observer) return session.shared.evaluate(template, scope, origin);
   return evaluateAfresh(template, scope, origin);
 }
 
 function evaluateAfresh(template: TemplateText, scope: Scope, origin: Origin): Value {
   const evaluation = new Evaluation(scope, origin);
   return evaluateTemplate(
-    scope.place.inputs.isLegacy ? translateLegacy(template, evaluation) : template.text,
+    scope.place.session.isLegacy ? translateLegacy(template, evaluation) : template.text,
     evaluation,
   );
 }

@@ -16,11 +16,11 @@ const STEPS_OF_A_CONTAINER = 4;
  * The final form of a value: every member evaluated, `omit` left out, and tuples and sets made lists.
  * Each part that read a secret is wrapped in a `Secret`, so the caller's own reading stays unmarked.
  */
-export function settle(slot: Slot): Value {
-  if (!(slot instanceof Lazy)) return settleValue(slot);
+export function finalize(slot: Slot): Value {
+  if (!(slot instanceof Lazy)) return finalizeValue(slot);
   const outer = beginReading();
   try {
-    const value = settleValue(slot.resolve());
+    const value = finalizeValue(slot.resolve());
     const isSecret = (reading.marks & SECRET) !== 0;
     reading.marks &= ~SECRET;
     return isSecret && value !== OMIT ? new Secret(withoutSecrets(value)) : value;
@@ -30,33 +30,33 @@ export function settle(slot: Slot): Value {
   }
 }
 
-function settleValue(value: Value): Value {
+function finalizeValue(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return nested(() => settleList(value));
-  return value instanceof Dict ? nested(() => settleDict(value)) : settleObject(value);
+  if (Array.isArray(value)) return nested(() => finalizeList(value));
+  return value instanceof Dict ? nested(() => finalizeDict(value)) : finalizeObject(value);
 }
 
 /** What needs no change keeps its identity, so that hosts go on sharing it. */
-function settleList(list: readonly Value[]): Value[] {
+function finalizeList(list: readonly Value[]): Value[] {
   const slots = slotsOf(list);
   spend(STEPS_OF_A_CONTAINER + (slots.length >> 2));
-  const members = slots.map(settle);
+  const members = slots.map(finalize);
   if (members.includes(OMIT)) return members.filter((member) => member !== OMIT);
   return members.every((member, index) => member === slots[index]) ? (slots as Value[]) : members;
 }
 
-function settleDict(dict: Dict): Dict {
+function finalizeDict(dict: Dict): Dict {
   const isPlain = dict.constructor === Dict;
   if (isPlain && holdsOnlyScalars(dict)) return dict;
-  const settled = new Dict();
+  const finalized = new Dict();
   let isUnchanged = isPlain;
   dict.forEach((slot, key) => {
-    const member = settle(slot);
+    const member = finalize(slot);
     isUnchanged &&= member === slot && member !== OMIT;
-    if (member !== OMIT) settled.set(key, member);
+    if (member !== OMIT) finalized.set(key, member);
   });
-  spend(1 + (settled.size >> 2));
-  return isUnchanged ? dict : settled;
+  spend(1 + (finalized.size >> 2));
+  return isUnchanged ? dict : finalized;
 }
 
 function holdsOnlyScalars(dict: Dict): boolean {
@@ -68,7 +68,7 @@ function holdsOnlyScalars(dict: Dict): boolean {
   return onlyScalars;
 }
 
-function settleObject(value: PyObject): Value {
+function finalizeObject(value: PyObject): Value {
   defined(value);
   if (value.typeName === 'Markup') return toText(value);
   if (value instanceof Range || value === NO_ELSE || value.call) {
@@ -76,30 +76,31 @@ function settleObject(value: PyObject): Value {
       value instanceof Range ? 'Add `| list`.' : value.call ? 'Call it with ().' : 'Give the `if` an `else`.';
     throw typeError(`a value of type ${value.typeName} cannot be stored in a variable`).with({ hint });
   }
-  return value.members && value.typeName !== 'bytes' ? settleValue([...value.members()]) : value;
+  return value.members && value.typeName !== 'bytes' ? finalizeValue([...value.members()]) : value;
 }
 
-export function holdsSecret(settled: Value): boolean {
-  if (typeof settled !== 'object' || settled === null) return false;
-  if (Array.isArray(settled)) return settled.some(holdsSecret);
-  return settled instanceof Dict ? settled.values().some(holdsSecret) : settled instanceof Secret;
+export function holdsSecret(finalized: Value): boolean {
+  if (typeof finalized !== 'object' || finalized === null) return false;
+  if (Array.isArray(finalized)) return finalized.some(holdsSecret);
+  return finalized instanceof Dict ? finalized.values().some(holdsSecret) : finalized instanceof Secret;
 }
 
-/** A settled value in clear, without marking the reader. */
-export function withoutSecrets(settled: Value): Value {
-  if (!holdsSecret(settled)) return settled;
-  if (Array.isArray(settled)) return settled.map(withoutSecrets);
-  if (settled instanceof Dict) return new Dict(settled.entries().map(([key, member]) => [key, withoutSecrets(member)]));
-  return withoutSecrets((settled as Secret).value);
+/** A finalized value in clear, without marking the reader. */
+export function withoutSecrets(finalized: Value): Value {
+  if (!holdsSecret(finalized)) return finalized;
+  if (Array.isArray(finalized)) return finalized.map(withoutSecrets);
+  if (finalized instanceof Dict)
+    return new Dict(finalized.entries().map(([key, member]) => [key, withoutSecrets(member)]));
+  return withoutSecrets((finalized as Secret).value);
 }
 
-/** A settled value in clear, for code that acts on it. Its faults are then concealed. */
-export function revealed(settled: Value): Value {
-  const clear = withoutSecrets(settled);
-  if (clear !== settled) addMarks(SECRET);
+/** A finalized value in clear, for code that acts on it. Its faults are then concealed. */
+export function revealed(finalized: Value): Value {
+  const clear = withoutSecrets(finalized);
+  if (clear !== finalized) addMarks(SECRET);
   return clear;
 }
 
-export function asSecret(settled: Value): Secret {
-  return settled instanceof Secret ? settled : new Secret(withoutSecrets(settled));
+export function asSecret(finalized: Value): Secret {
+  return finalized instanceof Secret ? finalized : new Secret(withoutSecrets(finalized));
 }

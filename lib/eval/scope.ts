@@ -8,12 +8,12 @@ import { Cell, Computed, isConstant } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
 import { Layer, type Tier } from './layers.js';
 import { DATA, OWN, reading } from './marks.js';
-import type { Inputs } from './session.js';
+import type { Session } from './session.js';
 import { needsOf, Unknown } from './unknown/doubts.js';
 
 /** Where a scope is, as far as lookups and randomness care. */
 export interface Place {
-  readonly inputs: Inputs;
+  readonly session: Session;
   readonly inventory: Inventory;
   /** Absent while a playbook loads. */
   readonly host: string | undefined;
@@ -109,7 +109,7 @@ export class Scope {
 
   /** The variable without evaluating it. */
   slot(name: string): Slot | undefined {
-    const { observer } = this.place.inputs;
+    const { observer } = this.place.session;
     return observer ? observer.read(this, name, this.#slot(name)) : this.#slot(name);
   }
 
@@ -130,7 +130,7 @@ export class Scope {
 
   #slotOf(name: string, definition: Definition, { isOwn }: Tier): Slot {
     const marks = (isOwn ? OWN : 0) | (definition.isData ? DATA : 0);
-    const raw = this.place.inputs.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
+    const raw = this.place.session.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
     definition.isConstant ??= isConstant(definition.raw);
     if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {
       return new Cell(raw, this, name, undefined, definition, marks);

@@ -42,7 +42,7 @@ export interface Observer {
 }
 
 /** What every evaluation of one request may draw on. */
-export interface Inputs {
+export interface Session {
   readonly project: Project;
   readonly plugins: PythonPlugins;
   readonly env: ReadonlyMap<string, string>;

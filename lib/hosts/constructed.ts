@@ -1,9 +1,9 @@
 import { insist } from '../eval/attempt.js';
 import { Evaluation } from '../eval/evaluation.js';
-import { asSecret, holdsSecret, settle } from '../eval/finalize.js';
+import { asSecret, finalize, holdsSecret } from '../eval/finalize.js';
 import { Layer, Stack } from '../eval/layers.js';
 import { Scope } from '../eval/scope.js';
-import type { Inputs } from '../eval/session.js';
+import type { Session } from '../eval/session.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
 import {
   type Evaluate,
@@ -21,15 +21,19 @@ import { factTiers } from './layers/facts.js';
 import { InventoryLayers } from './layers/inventory.js';
 
 /** Evaluates the expressions of a `constructed` source, over an inventory that is still loading. */
-export function constructedEvaluator(inputs: Inputs, facts: FactSupply, extraVariables: ReadonlyDefinitions): Evaluate {
+export function constructedEvaluator(
+  session: Session,
+  facts: FactSupply,
+  extraVariables: ReadonlyDefinitions,
+): Evaluate {
   function scopeOf({ inventory, host, useVarsFolders, useExtraVars }: EvaluationTarget): Scope {
     const folders = useVarsFolders ? inventory.sourceFolders : [];
-    const usual = new InventoryLayers(inputs.project, inventory, { inventory: folders, playbook: [] }).tiersOf(
+    const usual = new InventoryLayers(session.project, inventory, { inventory: folders, playbook: [] }).tiersOf(
       host,
       [],
     );
-    return new Scope({ inputs, inventory, host: host.name, searchPath: [inputs.project.files.root] }, [
-      new Stack(groupLayers(inputs.project, inventory, host, folders)),
+    return new Scope({ session, inventory, host: host.name, searchPath: [session.project.files.root] }, [
+      new Stack(groupLayers(session.project, inventory, host, folders)),
       ...usual.filter((tier) => !(tier instanceof Stack)),
       ...factTiers(facts.factsOf(host.name), { injectsAll: true, onNeeded: facts.onExpiredNeeded(host.name) }),
       ...(useExtraVars ? [new Layer('extra-vars', extraVariables)] : []),
@@ -38,8 +42,8 @@ export function constructedEvaluator(inputs: Inputs, facts: FactSupply, extraVar
 
   return (expression: string, target: EvaluationTarget): Value => {
     const evaluation = new Evaluation(scopeOf(target), { path: () => [expression] });
-    const value = insist(inputs, 'the inventory', () =>
-      settle(new OnDemand(() => evaluation.evaluateExpression(expression))),
+    const value = insist(session, 'the inventory', () =>
+      finalize(new OnDemand(() => evaluation.evaluateExpression(expression))),
     );
     return holdsSecret(value) ? asSecret(value) : value;
   };

@@ -6,20 +6,20 @@ import type { Host } from '../project/inventory/index.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import type { Estate } from './fleet.js';
+import type { Fleet } from './fleet.js';
 
-/** The name that a settled `delegate_to` gives; `undefined` where it is `omit`. */
-export function delegateName(settled: Value): string | undefined {
-  if (settled === OMIT) return undefined;
-  const name = withoutSecrets(settled);
+/** The name that a finalized `delegate_to` gives; `undefined` where it is `omit`. */
+export function delegateName(finalized: Value): string | undefined {
+  if (finalized === OMIT) return undefined;
+  const name = withoutSecrets(finalized);
   if (name === null || name === '') throw new VarforgeError('template', 'delegate_to names no host');
   if (Array.isArray(name) || name instanceof Dict) throw new VarforgeError('type', 'delegate_to must name one host');
   return toText(name);
 }
 
 /** A name that the inventory lacks is still a host, with the variables of `all` and its own host_vars. */
-export function delegateHost(estate: Estate, name: string): Host {
-  return estate.host(name) ?? estate.stranger(name);
+export function delegateHost(fleet: Fleet, name: string): Host {
+  return fleet.host(name) ?? fleet.stranger(name);
 }
 
 /** In a delegate's scope, `inventory_hostname` still names the original host. */

@@ -1,6 +1,6 @@
 import { ComputedTable, InertLayer, Layer, Stack, type Tier } from '../eval/layers.js';
 import { type Place, Scope } from '../eval/scope.js';
-import type { Inputs } from '../eval/session.js';
+import type { Session } from '../eval/session.js';
 import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
@@ -27,7 +27,7 @@ export interface RunOptions {
 }
 
 /** The hosts of one request, with all that has happened to their variables so far. */
-export class Estate {
+export class Fleet {
   /** Hosts that a deferred task may have added. */
   readonly hostDoubts: Doubt[] = [];
   /** Groups that a deferred task may have added to. */
@@ -44,13 +44,13 @@ export class Estate {
   #hostvars: Layer | undefined;
 
   constructor(
-    readonly inputs: Inputs,
+    readonly session: Session,
     inventory: Inventory,
     private readonly facts: FactSupply,
     readonly options: RunOptions,
   ) {
     this.#inventory = inventory;
-    this.#playbookFolders = [inputs.project.files.root];
+    this.#playbookFolders = [session.project.files.root];
   }
 
   get inventory(): Inventory {
@@ -164,7 +164,7 @@ export class Estate {
   }
 
   placeOf(host: string | undefined, searchPath: readonly string[] = this.#playbookFolders): Place {
-    return { inputs: this.inputs, inventory: this.#inventory, host, searchPath };
+    return { session: this.session, inventory: this.#inventory, host, searchPath };
   }
 
   /** Extra variables, and the magic ones that every play has. */
@@ -192,13 +192,13 @@ export class Estate {
   }
 
   #makeTiers(host: Host): Tier[] {
-    const { project } = this.inputs;
+    const { project } = this.session;
     const { facts, included, assigned, groupDoubts } = this.stateOf(host.name);
     const folders = { inventory: this.#inventory.sourceFolders, playbook: this.#playbookFolders };
     this.#layers ??= new InventoryLayers(project, this.#inventory, folders);
     const tiers = this.#layers.tiersOf(host, groupDoubts);
     if (host.implicit && host.variables.has('ansible_connection')) {
-      const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.inputs) }]]);
+      const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.session) }]]);
       tiers.push(new InertLayer('inventory-host', python));
     }
     const injectsAll = project.config.get('INJECT_FACTS_AS_VARS');

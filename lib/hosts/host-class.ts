@@ -5,16 +5,16 @@ import { OWN, reading } from '../eval/marks.js';
 import { RANKS } from '../eval/precedence.js';
 import type { Scope } from '../eval/scope.js';
 import type { Value } from '../python/values.js';
-import type { Estate } from './fleet.js';
+import type { Fleet } from './fleet.js';
 import { listedNames, variableOutcome } from './host-variables.js';
 
-const KEPT_LISTINGS = 1000;
+const KEPT_CLASSES = 1000;
 
 /**
  * The variables of all hosts that have the same shared tiers, and the same names in their own. Every name resolves to
  * the same tier for them, so a value that read nothing of a host's own is common to all.
  */
-export class Listing {
+export class HostClass {
   hostCount = 0;
   readonly #common = new Map<string, Value>();
 
@@ -35,30 +35,31 @@ export class Listing {
   }
 }
 
-/** Finds each host's listing. It serves an estate in which no task has run. */
-export class Listings {
-  readonly #byShape = new LRUCache<string, Listing>({ max: KEPT_LISTINGS });
+/** Finds each host's host class. It serves a fleet in which no task has run. */
+export class HostClasses {
+  readonly #byShape = new LRUCache<string, HostClass>({ max: KEPT_CLASSES });
   readonly #numbers = new WeakMap<Tier, number>();
   #tierCount = 0;
 
   /** @param names By default, all that `vars` shows. */
   constructor(
-    private readonly estate: Estate,
+    private readonly fleet: Fleet,
     private readonly names?: readonly string[],
   ) {}
 
-  of(scope: Scope): Listing {
-    const { shared, mergesHashes } = this.estate.inputs;
+  of(scope: Scope): HostClass {
+    const { shared, mergesHashes } = this.fleet.session;
     // A merged dictionary has parts from every tier, whichever wins.
     const shape = shared && !mergesHashes ? this.#shapeOf(scope) : undefined;
-    const listing = (shape && this.#byShape.get(shape)) || new Listing(this.names ?? listedNames(scope, this.estate));
-    if (shape && listing.hostCount === 0) this.#byShape.set(shape, listing);
-    listing.hostCount++;
-    return listing;
+    const hostClass =
+      (shape && this.#byShape.get(shape)) || new HostClass(this.names ?? listedNames(scope, this.fleet));
+    if (shape && hostClass.hostCount === 0) this.#byShape.set(shape, hostClass);
+    hostClass.hostCount++;
+    return hostClass;
   }
 
   #shapeOf({ tiers, place }: Scope): string {
-    const { values, isGathered } = this.estate.stateOf(place.host ?? '').facts;
+    const { values, isGathered } = this.fleet.stateOf(place.host ?? '').facts;
     const shapeOf = (tier: Tier): unknown =>
       tier.isOwn ? tier.rank === RANKS.facts || [...tier.keys()] : this.#numberOf(tier);
     return JSON.stringify([isGathered, values.keys().map(String), tiers.map(shapeOf)]);

@@ -3,7 +3,7 @@ import type { Scope } from '../eval/scope.js';
 import { needsOf, View } from '../eval/unknown/doubts.js';
 import type { Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
-import type { Estate } from './fleet.js';
+import type { Fleet } from './fleet.js';
 import { UNANSWERED_PYTHON } from './magic/run.js';
 
 /** A scope as a dictionary, whose members are evaluated in that scope as they are read. */
@@ -47,7 +47,7 @@ export class ScopeView extends View {
 export class HostVars extends View {
   readonly #views = new Map<string, ScopeView>();
 
-  constructor(private readonly estate: Estate) {
+  constructor(private readonly fleet: Fleet) {
     super();
   }
 
@@ -56,7 +56,7 @@ export class HostVars extends View {
   }
 
   override keys(): Value[] {
-    const { hostDoubts, inventory } = this.estate;
+    const { hostDoubts, inventory } = this.fleet;
     if (hostDoubts.length > 0) throw new UnknownValue(needsOf(hostDoubts));
     return [...inventory.hosts.keys()];
   }
@@ -69,11 +69,11 @@ export class HostVars extends View {
     if (typeof key !== 'string') return undefined;
     const known = this.#views.get(key);
     if (known) return known;
-    const needs = needsOf(this.estate.hostDoubts, key);
+    const needs = needsOf(this.fleet.hostDoubts, key);
     if (needs.length > 0) throw new UnknownValue(needs);
-    const host = this.estate.host(key);
+    const host = this.fleet.host(key);
     if (!host) return undefined;
-    const view = new ScopeView(this.estate.inventoryScope(host));
+    const view = new ScopeView(this.fleet.inventoryScope(host));
     this.#views.set(key, view);
     return view;
   }

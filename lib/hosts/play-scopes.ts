@@ -4,7 +4,7 @@ import { Scope } from '../eval/scope.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Inherited, RoleUse } from '../project/playbook/inheritance.js';
 import type { Play } from '../project/playbook/play.js';
-import type { Estate } from './fleet.js';
+import type { Fleet } from './fleet.js';
 import { roleDefaultLayers, roleParameterLayers, roleVariableLayers } from './layers/roles.js';
 import { hasTemplatedVarsFiles, loadVarsFiles, type VarsFiles } from './layers/vars-files.js';
 import { PLAY_MAGIC, ROLE_MAGIC, ROSTER_MAGIC, type Roster, TASK_ROSTER_MAGIC } from './magic/play.js';
@@ -32,7 +32,7 @@ export class PlayScopes {
   #magic: { run: Tier; inTask: boolean; tier: Tier } | undefined;
 
   constructor(
-    readonly estate: Estate,
+    readonly fleet: Fleet,
     readonly play: Play,
   ) {
     this.#filesVary = hasTemplatedVarsFiles(play);
@@ -52,25 +52,25 @@ export class PlayScopes {
    * @param more Further tiers, such as a loop's.
    */
   scope(host: Host | undefined, inherited?: Inherited, more: readonly Tier[] = []): Scope {
-    const { estate } = this;
+    const { fleet } = this;
     const { tiers, searchPath } = this.#setting(inherited ?? this.play.inherited);
     const files = this.#files(host);
-    if (files.undefinedName && host && inherited && estate.stateOf(host.name).facts.isGathered)
+    if (files.undefinedName && host && inherited && fleet.stateOf(host.name).facts.isGathered)
       throw files.undefinedName;
-    const own = host ? estate.tiersOf(host) : [];
+    const own = host ? fleet.tiersOf(host) : [];
     const all = [
       ...own,
       ...files.tiers,
       ...tiers,
       this.#magicTier(inherited !== undefined),
-      estate.hostvarsTier(),
+      fleet.hostvarsTier(),
       ...more,
     ];
-    return new Scope(estate.placeOf(host?.name, searchPath), all);
+    return new Scope(fleet.placeOf(host?.name, searchPath), all);
   }
 
   #magicTier(inTask: boolean): Tier {
-    const run = this.estate.runTier();
+    const run = this.fleet.runTier();
     if (this.#magic?.run !== run || this.#magic.inTask !== inTask) {
       const play = new InertLayer('magic', new ComputedTable(PLAY_MAGIC, this.play));
       this.#magic = { run, inTask, tier: new Stack([...run.layers, play, ...this.#roster.slice(0, inTask ? 2 : 1)]) };
@@ -98,7 +98,7 @@ export class PlayScopes {
     const scoped = variables.map(({ kind, definitions }) => new Layer(kind, definitions));
     const isParameter = ({ kind }: Layer): boolean => kind === 'include-params';
     // An include's variables are its tasks' own too, which shows only where dictionaries merge (hash-merge-within-a-task).
-    const ofTask = this.estate.inputs.mergesHashes
+    const ofTask = this.fleet.session.mergesHashes
       ? scoped.map((layer) => (isParameter(layer) ? new Layer('block-vars', layer) : layer))
       : scoped.filter((layer) => !isParameter(layer));
     const roles = roleUse ? [roleUse.role, ...roleUse.chain.toReversed()].map(({ path }) => path) : [];
@@ -126,9 +126,9 @@ export class PlayScopes {
   }
 
   #files(forHost: Host | undefined): LoadedFiles {
-    const { estate, play } = this;
+    const { fleet, play } = this;
     const host = this.#filesVary ? forHost : undefined;
-    const basis = host && estate.tiersOf(host);
+    const basis = host && fleet.tiersOf(host);
     const known = this.#varsFiles.get(host?.name);
     if (known && known.basis === basis) return known;
 
@@ -136,8 +136,8 @@ export class PlayScopes {
     const weaker = [...(basis ?? []), ...this.#setting(play.inherited).tiers].filter(
       (tier) => tier.rank < RANKS['vars-files'],
     );
-    const files = loadVarsFiles(play, new Scope(estate.placeOf(host?.name), [...weaker, this.#magicTier(false)]));
-    if (host && files.undefinedName) estate.inputs.project.warn(files.undefinedName.toDiagnostic());
+    const files = loadVarsFiles(play, new Scope(fleet.placeOf(host?.name), [...weaker, this.#magicTier(false)]));
+    if (host && files.undefinedName) fleet.session.project.warn(files.undefinedName.toDiagnostic());
     const loaded = { ...files, tiers: stacked(files.layers), basis };
     this.#varsFiles.set(host?.name, loaded);
     return loaded;

@@ -4,7 +4,7 @@ import { typeError } from '../python/errors.js';
 import type { Value } from '../python/values.js';
 import { asUndefined } from './apply.js';
 import { compileExpression } from './compile/expressions.js';
-import { Scope } from './compile/lexical-scope.js';
+import { LexicalScope } from './compile/lexical-scope.js';
 import { compileBody } from './compile/statements.js';
 import { type PluginUse, Unit } from './compile/unit.js';
 import type { Context } from './context.js';
@@ -43,7 +43,7 @@ export class Template {
     if (lone && lone.typename !== 'TemplateData') return Template.#ofExpression(lone, unit);
     return new Template(
       unit,
-      new Scope(unit, 'template').complete((scope) => compileBody(tree, scope)),
+      new LexicalScope(unit, 'template').complete((scope) => compileBody(tree, scope)),
     );
   }
 
@@ -54,7 +54,7 @@ export class Template {
   }
 
   static #ofExpression(expression: Expression, unit: Unit): Template {
-    const evaluate = new Scope(unit, 'template').complete((scope) => compileExpression(expression, scope));
+    const evaluate = new LexicalScope(unit, 'template').complete((scope) => compileExpression(expression, scope));
     return new Template(unit, (frame, output) => void output.write(evaluate(frame)), evaluate);
   }
 

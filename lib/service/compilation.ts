@@ -4,9 +4,9 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { Circumstances } from '../eval/session.js';
 import type { ProjectFiles } from '../formats/project-files.js';
-import type { Estate } from '../hosts/fleet.js';
+import type { Fleet } from '../hosts/fleet.js';
 import type { Backend, OpenProject } from './backend.js';
-import { type CompilingOperation, openEstate, type Provisions } from './open-fleet.js';
+import { type CompilingOperation, openFleet, type Provisions } from './open-fleet.js';
 import { openFactCache } from './operations/facts.js';
 import { type Call, dictField } from './protocol/call.js';
 import type { Trailer } from './protocol/responses.js';
@@ -18,7 +18,7 @@ const MAX_WARNINGS = 500;
 const SELECTIVE_ROUNDS = 2;
 
 /** Opens the project's hosts afresh, as they are before any task has run. */
-export type OpenEstate = (side?: 'base') => Estate;
+export type OpenFleet = (side?: 'base') => Fleet;
 
 function timeOf(now: string | number | undefined): number {
   if (now === undefined) return Date.now();
@@ -77,7 +77,7 @@ export class Compilation {
   }
 
   /** Reads in batches the facts that the work will surely need. A fault is left for the work itself to meet. */
-  async prefetchFacts(hostsOf: (estate: Estate) => readonly { name: string }[]): Promise<void> {
+  async prefetchFacts(hostsOf: (fleet: Fleet) => readonly { name: string }[]): Promise<void> {
     const hosts = await this.compute((open) => hostsOf(open())).catch((error: unknown) => {
       if (error instanceof VarforgeError && error.source !== undefined && error.code !== 'limit') return [];
       throw error;
@@ -86,7 +86,7 @@ export class Compilation {
   }
 
   /** `work` runs again if it read files or facts that had not been fetched, so it must start from nothing. */
-  async compute<T>(work: (open: OpenEstate) => T): Promise<T> {
+  async compute<T>(work: (open: OpenFleet) => T): Promise<T> {
     for (let round = 1; ; round++) {
       const [outcome] = await Promise.allSettled([this.project.withFiles((files) => this.#attempt(files, work))]);
       const isFinal = outcome.status === 'rejected' && !(outcome.reason instanceof VarforgeError);
@@ -98,7 +98,7 @@ export class Compilation {
     }
   }
 
-  #attempt<T>(files: ProjectFiles, work: (open: OpenEstate) => T): T {
+  #attempt<T>(files: ProjectFiles, work: (open: OpenFleet) => T): T {
     const { call, backend, facts, vaultPasswords } = this;
     this.#warnings.clear();
     const provisions: Provisions = {
@@ -109,12 +109,12 @@ export class Compilation {
       sharesNothing: backend.sharesNothing,
       warn: (warning) => this.#warn(warning),
     };
-    const open: OpenEstate = (side) => {
+    const open: OpenFleet = (side) => {
       // The base's warnings are about files that are being replaced.
-      if (side && this.baseFiles) return openEstate(call, this.baseFiles, { ...provisions, warn: () => undefined });
-      const estate = openEstate(call, files, provisions);
-      this.#knownHosts = () => estate.inventory.hosts.keys();
-      return estate;
+      if (side && this.baseFiles) return openFleet(call, this.baseFiles, { ...provisions, warn: () => undefined });
+      const fleet = openFleet(call, files, provisions);
+      this.#knownHosts = () => fleet.inventory.hosts.keys();
+      return fleet;
     };
     return withBudget(new Budget(backend.limits, backend.deadline), () => work(open));
   }

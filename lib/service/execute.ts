@@ -11,9 +11,9 @@ import { renderTemplates } from './operations/render.js';
 import { compileVariables } from './operations/vars.js';
 import { type Call, parseCall } from './protocol/call.js';
 import type { Operation } from './protocol/request.js';
-import { type Answer, failureAnswer } from './protocol/response-body.js';
+import { failureBody, type ResponseBody } from './protocol/response-body.js';
 
-type Handler<Op extends Operation> = (call: Call<Op>, backend: Backend) => Promise<Answer>;
+type Handler<Op extends Operation> = (call: Call<Op>, backend: Backend) => Promise<ResponseBody>;
 
 const HANDLERS: { [Op in Operation]: Handler<Op> } = {
   inventory: listInventory,
@@ -31,11 +31,11 @@ const HANDLERS: { [Op in Operation]: Handler<Op> } = {
 };
 
 /** Answers one request, given as JSON text or as an object. A failure is an answer too. */
-export async function execute(request: string | object, backend: Backend): Promise<Answer> {
+export async function execute(request: string | object, backend: Backend): Promise<ResponseBody> {
   try {
     const call = withBudget(new Budget(backend.limits), () => parseCall(request));
     return await (HANDLERS[call.request.op] as Handler<Operation>)(call, backend);
   } catch (error) {
-    return failureAnswer(error);
+    return failureBody(error);
   }
 }

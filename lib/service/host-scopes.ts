@@ -1,7 +1,7 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import type { Tier } from '../eval/layers.js';
 import type { Scope } from '../eval/scope.js';
-import type { Estate } from '../hosts/fleet.js';
+import type { Fleet } from '../hosts/fleet.js';
 import type { Host } from '../project/inventory/index.js';
 import { enterPlay, openPlaybook } from '../tasks/flow/loading.js';
 import { hostsOfPlay } from '../tasks/flow/play-hosts.js';
@@ -20,9 +20,9 @@ export function shardOf<T>(all: readonly T[], shard: Selection['shard']): readon
   return all.slice(Math.floor((all.length * index) / count), Math.floor((all.length * (index + 1)) / count));
 }
 
-export function selectHosts({ inventory, inputs }: Estate, { hosts = 'all', shard }: Selection): readonly Host[] {
+export function selectHosts({ inventory, session }: Fleet, { hosts = 'all', shard }: Selection): readonly Host[] {
   return shardOf(
-    inventory.match(hosts, (mismatch) => inputs.project.warn(mismatch.toDiagnostic())),
+    inventory.match(hosts, (mismatch) => session.project.warn(mismatch.toDiagnostic())),
     shard,
   );
 }
@@ -38,17 +38,17 @@ export type ScopeOf = (host: Host, more?: readonly Tier[]) => Scope;
 
 /** The scopes of hosts before any task has run: in the inventory alone, or in one play. */
 export function hostScopes(
-  estate: Estate,
+  fleet: Fleet,
   { playbook, play }: { playbook?: string | undefined; play?: number | undefined },
 ): ScopeOf {
   if (playbook === undefined) {
     if (play !== undefined) throw new VarforgeError('bad-request', "'play' needs a 'playbook'");
-    return (host, more) => (more ? estate.hostScope(host).with(...more) : estate.hostScope(host));
+    return (host, more) => (more ? fleet.hostScope(host).with(...more) : fleet.hostScope(host));
   }
-  const { plays } = openPlaybook(estate, playbook);
+  const { plays } = openPlaybook(fleet, playbook);
   const load = plays[play ?? 0];
   if (!load) throw new VarforgeError('not-found', `'${playbook}' has no play ${play}; its last is ${plays.length - 1}`);
-  const scopes = enterPlay(estate, load());
+  const scopes = enterPlay(fleet, load());
   const members = (): string[] => [...hostsOfPlay(scopes, undefined).members.keys()];
   scopes.setRoster({ all: members, remaining: members, batch: members, failed: () => [] });
   return (host, more) => scopes.scope(host, undefined, more);

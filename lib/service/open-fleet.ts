@@ -1,10 +1,10 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
-import type { Circumstances, Inputs } from '../eval/session.js';
+import type { Circumstances, Session } from '../eval/session.js';
 import { SharedResults } from '../eval/sharing/shared-results.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { constructedEvaluator } from '../hosts/constructed.js';
-import { Estate, type FactSupply, type RunOptions } from '../hosts/fleet.js';
+import { type FactSupply, Fleet, type RunOptions } from '../hosts/fleet.js';
 import { type Inventory, loadInventory } from '../project/inventory/index.js';
 import { Project } from '../project/project.js';
 import { PythonPlugins } from '../project/python-plugins.js';
@@ -13,7 +13,7 @@ import { type Call, dictField } from './protocol/call.js';
 
 export type CompilingOperation = 'inventory' | 'vars' | 'render' | 'plan' | 'explain' | 'check' | 'diff';
 
-/** What an estate needs beyond the request and the files. */
+/** What a fleet needs beyond the request and the files. */
 export interface Provisions {
   readonly facts: FactSupply;
   readonly circumstances: Circumstances;
@@ -29,7 +29,7 @@ function isLegacy(asked: string | undefined, { config }: Project): boolean {
   throw new VarforgeError('syntax', `in ansible.cfg, dialect must be ansible or legacy, not '${dialect}'`);
 }
 
-function inputsOf(call: Call<CompilingOperation>, project: Project, provisions: Provisions): Inputs {
+function sessionOf(call: Call<CompilingOperation>, project: Project, provisions: Provisions): Session {
   const { request } = call;
   const plugins = new PythonPlugins(project);
   if (request.playbook === undefined) plugins.addBeside(project.files.root);
@@ -64,12 +64,12 @@ function optionsOf(call: Call<CompilingOperation>, project: Project): RunOptions
   };
 }
 
-export function openEstate(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Estate {
+export function openFleet(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Fleet {
   const project = new Project(files, provisions.vaultPasswords, provisions.warn);
-  const inputs = inputsOf(call, project, provisions);
+  const session = sessionOf(call, project, provisions);
   const options = optionsOf(call, project);
   const sources = call.request.inventory ?? [];
-  const evaluate = constructedEvaluator(inputs, provisions.facts, options.extraVariables);
+  const evaluate = constructedEvaluator(session, provisions.facts, options.extraVariables);
   const inventory = project.keep<Inventory>(
     `inventory ${JSON.stringify(sources)}`,
     () => loadInventory(project, sources, { evaluate }),
@@ -80,5 +80,5 @@ export function openEstate(call: Call<CompilingOperation>, files: ProjectFiles, 
     const hint = 'Name one with -i, or under `inventory` in ansible.cfg.';
     project.warn({ code: 'not-found', message: 'there is no inventory, so only localhost is known', hint });
   }
-  return new Estate(inputs, inventory, provisions.facts, options);
+  return new Fleet(session, inventory, provisions.facts, options);
 }

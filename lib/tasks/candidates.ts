@@ -43,8 +43,8 @@ function filesBelow(files: ProjectFiles, folder: string): string[] {
  * @param guesses Whether to take a wholly unknown name for one in the usual folder.
  */
 export function candidateFiles(draft: Draft, folder: 'vars' | 'tasks', guesses: boolean): string[] | undefined {
-  const { searchPath, inputs } = draft.scope.place;
-  const { files } = inputs.project;
+  const { searchPath, session } = draft.scope.place;
+  const { files } = session.project;
   const sketches = sketchesOf(draft);
   const usual = searchPath.map((base) => posix.join(base, folder));
   if (sketches.some(({ isBlank }) => isBlank))
@@ -54,7 +54,7 @@ export function candidateFiles(draft: Draft, folder: 'vars' | 'tasks', guesses: 
 
 /** For `check`: the task files that an unknown name most likely stands for, which are those of the nearest folder. */
 export function likelyTaskFiles(draft: Draft): string[] | undefined {
-  const { project } = draft.scope.place.inputs;
+  const { project } = draft.scope.place.session;
   const paths = candidateFiles(draft, 'tasks', false)?.filter((path) => !isPlaybook(project, path));
   const [nearest = ''] = paths ?? [];
   return paths?.filter((path) => posix.dirname(path) === posix.dirname(nearest));

@@ -3,7 +3,7 @@ import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, UnknownValue } from '../diagnostics/unknown.js';
 import { attempt, isSetback } from '../eval/attempt.js';
 import { isConstant } from '../eval/cells.js';
-import { settle } from '../eval/finalize.js';
+import { finalize } from '../eval/finalize.js';
 import { addMarks, DATA, reading, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
 import { NO_NEEDS } from '../eval/unknown/doubts.js';
@@ -21,11 +21,11 @@ export class Draft {
   /** Whether any field so far has read text from outside the project. */
   readData = false;
 
-  /** @param turn The item's position in its loop. */
+  /** @param itemIndex The item's position in its loop. */
   constructor(
     readonly task: Task,
     public scope: Scope,
-    private readonly turn = 0,
+    private readonly itemIndex = 0,
   ) {}
 
   get isClean(): boolean {
@@ -34,7 +34,7 @@ export class Draft {
 
   /** `undefined` after a setback. */
   field<T>(work: () => T, source: Source = this.task.source): T | undefined {
-    const outcome = attempt(this.scope.place.inputs, () => {
+    const outcome = attempt(this.scope.place.session, () => {
       // The faults of a task from a vault file could quote that file.
       if (this.task.inherited.isSecret) addMarks(SECRET);
       const value = work();
@@ -53,7 +53,7 @@ export class Draft {
 
   /** Names a part of the task for its random numbers, by nothing that changes when the task is moved. */
   label(part: string): string {
-    return `${writtenText(this.task.mapping.get('name'))} ${this.task.register} ${this.turn} ${part}`;
+    return `${writtenText(this.task.mapping.get('name'))} ${this.task.register} ${this.itemIndex} ${part}`;
   }
 
   /** A value that the task wrote, to be evaluated in its scope. */
@@ -61,7 +61,7 @@ export class Draft {
     return isConstant(raw) ? raw : this.scope.bind(raw, this.label(part));
   }
 
-  settle(raw: Value, part: string): Value {
-    return settle(this.bind(raw, part));
+  finalize(raw: Value, part: string): Value {
+    return finalize(this.bind(raw, part));
   }
 }

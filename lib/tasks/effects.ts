@@ -61,12 +61,12 @@ export function makingUnknown(
   );
 }
 
-function withoutSecretFacts(facts: Dict, { estate }: Run): Dict {
+function withoutSecretFacts(facts: Dict, { fleet }: Run): Dict {
   const plain = facts.copy();
   for (const [name, value] of facts.entries()) {
     if (!holdsSecret(value)) continue;
     plain.delete(name);
-    estate.inputs.project.warn({
+    fleet.session.project.warn({
       code: 'vault',
       message: `the fact '${String(name)}' holds a secret, and is not cached`,
     });
@@ -76,26 +76,26 @@ function withoutSecretFacts(facts: Dict, { estate }: Run): Dict {
 
 /** @param hosts The host that ran the task, or all for whom it ran once. */
 export function applyEffect(effect: Effect, hosts: readonly string[], run: Run): void {
-  const { estate } = run;
-  if (effect.kind === 'inventory') estate.changeInventory(effect.change);
-  else if (effect.kind === 'groups') estate.doubtGroups(effect.doubt, effect.member, effect.newHosts);
+  const { fleet } = run;
+  if (effect.kind === 'inventory') fleet.changeInventory(effect.change);
+  else if (effect.kind === 'groups') fleet.doubtGroups(effect.doubt, effect.member, effect.newHosts);
   else for (const host of receiversOf(effect, hosts, run)) applyToHost(effect, host, run);
 }
 
-function receiversOf({ to }: Effect, hosts: readonly string[], { estate }: Run): readonly string[] {
+function receiversOf({ to }: Effect, hosts: readonly string[], { fleet }: Run): readonly string[] {
   if (to !== ANY_HOST) return to === undefined ? hosts : [to];
-  return [...new Set([...estate.inventory.hosts.keys(), (estate.host('localhost') as Host).name])];
+  return [...new Set([...fleet.inventory.hosts.keys(), (fleet.host('localhost') as Host).name])];
 }
 
 function applyToHost(effect: Exclude<Effect, { kind: 'inventory' | 'groups' }>, host: string, run: Run): void {
-  const { estate, listener } = run;
+  const { fleet, listener } = run;
   if (effect.kind === 'facts') {
-    estate.changeState(host, { facts: effect.change(estate.stateOf(host).facts) });
+    fleet.changeState(host, { facts: effect.change(fleet.stateOf(host).facts) });
     if (effect.saved) listener.facts?.(host, withoutSecretFacts(effect.saved, run));
   } else if (effect.kind === 'doubt') {
-    estate.layerToChange(host, effect.layer).doubt(effect.doubt, effect.source);
+    fleet.layerToChange(host, effect.layer).doubt(effect.doubt, effect.source);
   } else {
-    const layer = estate.layerToChange(host, effect.layer);
+    const layer = fleet.layerToChange(host, effect.layer);
     for (const [name, { raw, source, isData }] of effect.definitions) layer.define(name, raw, source, isData);
   }
 }

@@ -14,10 +14,10 @@ import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
 import { TaskVariables, type TaskView } from './fields/task-variables.js';
-import type { Payload } from './payload.js';
+import type { TaskPayload } from './payload.js';
 import type { Step } from './run.js';
 
-export interface TurnOptions {
+export interface InvocationOptions {
   readonly host: Host;
   /** The loop's variables, and what earlier items have set. */
   readonly tiers: readonly Tier[];
@@ -28,9 +28,9 @@ export interface TurnOptions {
 }
 
 /** One task for one host and loop item, up to the point where it is known whether it runs. */
-export class Turn implements TaskView {
+export class Invocation implements TaskView {
   readonly draft: Draft;
-  readonly payload: Payload;
+  readonly payload: TaskPayload;
   readonly host: Host;
   delegate: TaskView['delegate'];
   hasUnknownDelegate = false;
@@ -41,7 +41,7 @@ export class Turn implements TaskView {
 
   constructor(
     readonly step: Step,
-    { host, tiers, doubt, item }: TurnOptions,
+    { host, tiers, doubt, item }: InvocationOptions,
   ) {
     const { task, scopes } = step;
     this.host = host;
@@ -75,7 +75,7 @@ export class Turn implements TaskView {
     this.payload.name = this.#name();
   }
 
-  /** The need of whatever reads this turn's result. */
+  /** The need of whatever reads this invocation's result. */
   resultNeed(): Need {
     const { id, host, source } = this.payload;
     return { kind: 'result', id, host, source, register: this.step.task.register };
@@ -86,19 +86,19 @@ export class Turn implements TaskView {
     const { draft, step } = this;
     const early = new Draft(step.task, step.scopes.scope(this.host, step.task.inherited, tiers), index);
     for (const { value, source } of step.task.inherited.settings.get('delegate_to') ?? []) {
-      const settled = value === '' ? OMIT : draft.field(() => early.settle(value, 'delegate_to'), source);
-      if (settled === OMIT) continue;
-      const name = settled === undefined ? undefined : draft.field(() => delegateName(settled), source);
+      const finalized = value === '' ? OMIT : draft.field(() => early.finalize(value, 'delegate_to'), source);
+      if (finalized === OMIT) continue;
+      const name = finalized === undefined ? undefined : draft.field(() => delegateName(finalized), source);
       this.hasUnknownDelegate = name === undefined;
       if (name === undefined) return;
-      const { estate } = step.run;
-      draft.needs = mergeNeeds(draft.needs, needsOf(estate.hostDoubts, name));
-      const scope = step.scopes.scope(delegateHost(estate, name), step.task.inherited, [
+      const { fleet } = step.run;
+      draft.needs = mergeNeeds(draft.needs, needsOf(fleet.hostDoubts, name));
+      const scope = step.scopes.scope(delegateHost(fleet, name), step.task.inherited, [
         ...tiers,
         originalNameTier(this.host.name),
       ]);
       this.delegate = { name, scope };
-      this.payload.delegateTo = holdsSecret(settled as Value) ? asSecret(name) : name;
+      this.payload.delegateTo = holdsSecret(finalized as Value) ? asSecret(name) : name;
       return;
     }
   }
@@ -115,7 +115,7 @@ export class Turn implements TaskView {
 
   #findAction(): void {
     const { draft, payload } = this;
-    const name = draft.field(() => refuseSecretName(draft.settle(draft.task.action.name, 'action'), 'the action'));
+    const name = draft.field(() => refuseSecretName(draft.finalize(draft.task.action.name, 'action'), 'the action'));
     if (name !== undefined) payload.action = shortName(toText(name));
   }
 
@@ -124,7 +124,7 @@ export class Turn implements TaskView {
     const { draft } = this;
     const raw = draft.task.mapping.get('name') ?? this.payload.action;
     if (typeof raw === 'string') return raw;
-    const name = attempt(draft.scope.place.inputs, () => draft.settle(raw, 'name'));
+    const name = attempt(draft.scope.place.session, () => draft.finalize(raw, 'name'));
     if (name instanceof UnknownValue) draft.needs = mergeNeeds(draft.needs, name.needs);
     if (isSetback(name) || name === OMIT) return writtenText(raw) ?? this.payload.action;
     return holdsSecret(name) ? asSecret(toText(withoutSecrets(name))) : toText(name);

@@ -20,8 +20,8 @@ export interface Target {
   readonly variables: Dict | undefined;
 }
 
-/** One task for one host and loop item. Values are settled, with their secrets wrapped. */
-export interface Payload {
+/** One task for one host and loop item. Values are finalized, with their secrets wrapped. */
+export interface TaskPayload {
   readonly id: string;
   readonly step: number;
   readonly host: string;

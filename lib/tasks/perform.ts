@@ -15,73 +15,77 @@ import { rendersTemplate, templateContent } from './fields/content.js';
 import { flagOf, optionsOf } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
 import { checkTargetKeywords } from './fields/task-variables.js';
-import type { Turn } from './invocation.js';
+import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { LOCAL_ACTIONS } from './local/index.js';
-import { type Ending, endingOf, hasConditions, says } from './result-conditions.js';
+import { hasConditions, type JudgedResult, judgeResult, says } from './result-conditions.js';
 
-/** What came of one turn. */
-export interface Outcome extends Ending {
-  readonly turn: Turn;
+/** What came of one invocation. */
+export interface Outcome extends JudgedResult {
+  readonly invocation: Invocation;
   readonly effects: readonly Effect[];
 }
 
 const NO_EFFECTS: readonly Effect[] = [];
 
-function outcomeOf(turn: Turn, { result, failed, changed, fault }: Ending, effects: readonly Effect[]): Outcome {
-  return { turn, result, failed, changed, fault, effects: failed ? NO_EFFECTS : effects };
+function outcomeOf(
+  invocation: Invocation,
+  { result, failed, changed, fault }: JudgedResult,
+  effects: readonly Effect[],
+): Outcome {
+  return { invocation, result, failed, changed, fault, effects: failed ? NO_EFFECTS : effects };
 }
 
-function skipped(turn: Turn): Outcome {
-  turn.payload.status = 'skipped';
+function skipped(invocation: Invocation): Outcome {
+  invocation.payload.status = 'skipped';
   const result = Dict.of({
     changed: false,
     skipped: true,
     skip_reason: 'Conditional result was False',
-    false_condition: turn.refutedBy as Value,
+    false_condition: invocation.refutedBy as Value,
   });
   return {
-    turn,
-    result: turn.doubt.length > 0 ? new Unknown(turn.doubt) : result,
+    invocation,
+    result: invocation.doubt.length > 0 ? new Unknown(invocation.doubt) : result,
     failed: false,
     changed: false,
     effects: NO_EFFECTS,
   };
 }
 
-function failed(turn: Turn): Outcome {
-  turn.payload.status = 'failed';
-  const msg = `Task failed: ${turn.draft.faults[0]?.message}`;
+function failed(invocation: Invocation): Outcome {
+  invocation.payload.status = 'failed';
+  const msg = `Task failed: ${invocation.draft.faults[0]?.message}`;
   const result = Dict.of({ failed: true, msg, exception: '(traceback unavailable)', changed: false });
-  return { turn, result, failed: true, changed: false, effects: NO_EFFECTS };
+  return { invocation, result, failed: true, changed: false, effects: NO_EFFECTS };
 }
 
 /** It may run, or it runs with arguments that are not known. Whatever it could do becomes unknown. */
-function deferred(turn: Turn, args: Arguments, needs: readonly Need[]): Outcome {
-  const { payload, draft, step } = turn;
+function deferred(invocation: Invocation, args: Arguments, needs: readonly Need[]): Outcome {
+  const { payload, draft, step } = invocation;
   const local = LOCAL_ACTIONS.get(payload.action);
-  const awaited = local || isInclude(payload.action) ? needs : mergeNeeds(needs, [turn.resultNeed()]);
+  const awaited = local || isInclude(payload.action) ? needs : mergeNeeds(needs, [invocation.resultNeed()]);
   const call = { run: step.run, draft, host: payload.host, args };
   const effects =
     local?.doubt?.(call, needs) ??
     (isFactModule(payload.action) ? [pendingFactsEffect(payload.action, args.values, awaited)] : NO_EFFECTS);
-  const ending = endingOf(new Unknown(awaited), draft);
+  const judged = judgeResult(new Unknown(awaited), draft);
   const isInert = local && !draft.task.mapping.has('changed_when') && !local.doubt;
   return {
-    turn,
-    result: ending.result,
+    invocation,
+    result: judged.result,
     failed: false,
-    changed: isInert || ending.changed === false ? false : awaited,
+    changed: isInert || judged.changed === false ? false : awaited,
     effects,
   };
 }
 
-function performLocally(turn: Turn, action: LocalAction, args: Arguments): Outcome | undefined {
-  const { payload, draft, step } = turn;
+function performLocally(invocation: Invocation, action: LocalAction, args: Arguments): Outcome | undefined {
+  const { payload, draft, step } = invocation;
   const done = draft.field(() => {
     const outcome = action.perform({ run: step.run, draft, host: payload.host, args });
     return outcome.failure
-      ? { ...outcome, failure: concealIfSecret(outcome.failure, draft.scope.place.inputs) }
+      ? { ...outcome, failure: concealIfSecret(outcome.failure, draft.scope.place.session) }
       : outcome;
   });
   if (!done) return undefined;
@@ -93,17 +97,17 @@ function performLocally(turn: Turn, action: LocalAction, args: Arguments): Outco
     );
     draft.scope = draft.scope.with(...layers);
   }
-  const ending = endingOf(done.result, draft);
-  if (ending.result instanceof Unknown) {
-    draft.needs = mergeNeeds(draft.needs, ending.result.needs);
+  const judged = judgeResult(done.result, draft);
+  if (judged.result instanceof Unknown) {
+    draft.needs = mergeNeeds(draft.needs, judged.result.needs);
     return undefined;
   }
-  if (ending.failed)
+  if (judged.failed)
     draft.fail(
-      ending.fault ?? done.failure ?? new VarforgeError('failed', 'the task fails by its own failed_when or until'),
+      judged.fault ?? done.failure ?? new VarforgeError('failed', 'the task fails by its own failed_when or until'),
     );
-  payload.status = ending.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
-  return outcomeOf(turn, ending, done.effects ?? NO_EFFECTS);
+  payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
+  return outcomeOf(invocation, judged, done.effects ?? NO_EFFECTS);
 }
 
 /** A module often echoes its arguments, so all that its result says beyond its status is as secret as they are. */
@@ -113,13 +117,15 @@ function asSecretResult(result: Dict): Dict {
   return new Dict(result.entries().map(([key, value]) => [key, isStatus(key, value) ? value : asSecret(value)]));
 }
 
-function performRemotely(turn: Turn): Outcome {
-  const { payload, draft, step } = turn;
+function performRemotely(invocation: Invocation): Outcome {
+  const { payload, draft, step } = invocation;
   const { id, host, source, action, args, environment } = payload;
   const given = step.run.results.find({ id, host, source, action, register: step.task.register });
   const isImplicit = action === 'gather_facts';
-  const needs: readonly Need[] = given ? NO_NEEDS : [isImplicit ? { kind: 'facts', host, id } : turn.resultNeed()];
-  const factNeeds = (): Need[] => [{ kind: 'facts', host: turn.delegate?.name ?? host, id }];
+  const needs: readonly Need[] = given
+    ? NO_NEEDS
+    : [isImplicit ? { kind: 'facts', host, id } : invocation.resultNeed()];
+  const factNeeds = (): Need[] => [{ kind: 'facts', host: invocation.delegate?.name ?? host, id }];
   const effect = given
     ? factsEffect(action, given)
     : isFactModule(action)
@@ -127,16 +133,16 @@ function performRemotely(turn: Turn): Outcome {
       : undefined;
   if (effect?.kind === 'facts') {
     // The task's own conditions already see its facts.
-    const facts = effect.change(step.run.estate.stateOf(host).facts);
-    const injectsAll = draft.scope.place.inputs.project.config.get('INJECT_FACTS_AS_VARS');
+    const facts = effect.change(step.run.fleet.stateOf(host).facts);
+    const injectsAll = draft.scope.place.session.project.config.get('INJECT_FACTS_AS_VARS');
     draft.scope = draft.scope.with(...factTiers(facts, { injectsAll, onNeeded: undefined }));
   }
   const isSecret = given && (holdsSecret(args ?? null) || holdsSecret(environment ?? null));
-  const ending = endingOf(given ? (isSecret ? asSecretResult(given) : given) : new Unknown(needs), draft);
-  if (ending.fault) draft.fail(ending.fault);
+  const judged = judgeResult(given ? (isSecret ? asSecretResult(given) : given) : new Unknown(needs), draft);
+  if (judged.fault) draft.fail(judged.fault);
   // The payload stays ready, so nothing else would say why its host goes no further.
-  if (ending.fault && !step.run.explores) step.run.estate.inputs.project.warn(ending.fault.toDiagnostic());
-  return outcomeOf(turn, ending, effect ? [effect] : NO_EFFECTS);
+  if (judged.fault && !step.run.explores) step.run.fleet.session.project.warn(judged.fault.toDiagnostic());
+  return outcomeOf(invocation, judged, effect ? [effect] : NO_EFFECTS);
 }
 
 /** Whether all the arguments that decide a rendered file are known. */
@@ -145,8 +151,8 @@ function knowsTemplate({ slots, values }: Arguments): boolean {
   return slots?.keys().every((key) => !decides(key) || values.has(key)) ?? false;
 }
 
-function evaluateFields(turn: Turn, local: LocalAction | undefined): Arguments {
-  const { payload, draft } = turn;
+function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Arguments {
+  const { payload, draft } = invocation;
   const { action } = payload;
   const before = draft.needs.length + draft.faults.length;
   const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
@@ -159,12 +165,12 @@ function evaluateFields(turn: Turn, local: LocalAction | undefined): Arguments {
   // A local action needs neither, but a fault in either fails it.
   const { needs } = draft;
   const environment = action === 'gather_facts' ? undefined : environmentOf(draft);
-  const isUndecided = draft.task.inherited.settings.has('delegate_to') && !turn.delegate && !draft.isClean;
+  const isUndecided = draft.task.inherited.settings.has('delegate_to') && !invocation.delegate && !draft.isClean;
   const target = isUndecided
     ? undefined
     : draft.field(() => {
         checkTargetKeywords(draft);
-        return targetOf(draft, turn.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host);
+        return targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host);
       });
   if (local) draft.needs = needs;
   else {
@@ -184,43 +190,43 @@ function includeResult(action: string, args: Dict): Dict {
   });
 }
 
-function decide(turn: Turn): Outcome {
-  const { payload, draft } = turn;
-  if (turn.refutedBy !== undefined) return skipped(turn);
+function decide(invocation: Invocation): Outcome {
+  const { payload, draft } = invocation;
+  if (invocation.refutedBy !== undefined) return skipped(invocation);
   const local = LOCAL_ACTIONS.get(payload.action);
   payload.local = local !== undefined;
   const wasSound = draft.faults.length === 0;
   const faults = draft.faults;
-  const args = evaluateFields(turn, local);
+  const args = evaluateFields(invocation, local);
   // After a fault in its condition, nothing says that the task would have run.
   if (!wasSound) draft.faults = faults;
 
-  if (draft.isClean && turn.doubt.length === 0) {
+  if (draft.isClean && invocation.doubt.length === 0) {
     if (isInclude(payload.action))
       return outcomeOf(
-        turn,
+        invocation,
         { result: includeResult(payload.action, args.values), failed: false, changed: false },
         NO_EFFECTS,
       );
-    const outcome = local ? performLocally(turn, local, args) : performRemotely(turn);
-    if (outcome && !(turn.step.run.explores && payload.status === 'failed')) return outcome;
+    const outcome = local ? performLocally(invocation, local, args) : performRemotely(invocation);
+    if (outcome && !(invocation.step.run.explores && payload.status === 'failed')) return outcome;
   }
-  const isFailure = draft.faults.length > 0 && turn.doubt.length === 0;
-  if (isFailure && !turn.step.run.explores) return failed(turn);
+  const isFailure = draft.faults.length > 0 && invocation.doubt.length === 0;
+  if (isFailure && !invocation.step.run.explores) return failed(invocation);
   payload.status = isFailure ? 'failed' : 'deferred';
-  payload.needs = isFailure ? NO_NEEDS : mergeNeeds(turn.doubt, draft.needs);
+  payload.needs = isFailure ? NO_NEEDS : mergeNeeds(invocation.doubt, draft.needs);
   // For `check`, what a failed task would have set is unknown, so that its readers are not blamed too.
-  const outcome = deferred(turn, args, isFailure ? [turn.resultNeed()] : payload.needs);
+  const outcome = deferred(invocation, args, isFailure ? [invocation.resultNeed()] : payload.needs);
   return { ...outcome, failed: isFailure };
 }
 
-/** Evaluates the rest of a turn, and fills in its payload. */
-export function perform(turn: Turn): Outcome {
-  const outcome = decide(turn);
-  const { payload, draft } = turn;
+/** Evaluates the rest of an invocation, and fills in its payload. */
+export function perform(invocation: Invocation): Outcome {
+  const outcome = decide(invocation);
+  const { payload, draft } = invocation;
   payload.faults = draft.faults;
-  const { delegate } = turn;
-  const isDelegated = delegate !== undefined || turn.hasUnknownDelegate;
+  const { delegate } = invocation;
+  const isDelegated = delegate !== undefined || invocation.hasUnknownDelegate;
   if (outcome.effects.length === 0 || !isDelegated || !flagOf(draft, 'delegate_facts')) return outcome;
   return { ...outcome, effects: outcome.effects.map((effect) => ({ ...effect, to: delegate?.name ?? ANY_HOST })) };
 }

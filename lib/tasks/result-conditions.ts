@@ -19,7 +19,7 @@ const DEFAULT_RETRIES = 3n;
 export type Maybe = boolean | readonly Need[];
 
 /** How a task ended for one host and item, after `changed_when`, `failed_when` and `until`. */
-export interface Ending {
+export interface JudgedResult {
   readonly result: Dict | Unknown;
   /** A task is taken to succeed unless it is known to fail. */
   readonly failed: boolean;
@@ -101,8 +101,8 @@ export function hasConditions({ task: { mapping } }: Draft): boolean {
   return mapping.has('changed_when') || mapping.has('failed_when') || mapping.has('until') || mapping.has('retries');
 }
 
-/** @param given Settled. */
-export function endingOf(given: Dict | Unknown, draft: Draft): Ending {
+/** @param given Finalized. */
+export function judgeResult(given: Dict | Unknown, draft: Draft): JudgedResult {
   if (given instanceof Unknown && !hasConditions(draft)) return { result: given, failed: false, changed: given.needs };
   const judge = new Judge(draft, given instanceof Unknown ? given : withDefaults(given));
   const { result } = judge;

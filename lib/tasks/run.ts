@@ -1,14 +1,14 @@
 import type { Scope } from '../eval/scope.js';
-import type { Estate } from '../hosts/fleet.js';
+import type { Fleet } from '../hosts/fleet.js';
 import type { PlayScopes } from '../hosts/play-scopes.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Dict } from '../python/dict.js';
-import type { Payload } from './payload.js';
+import type { TaskPayload } from './payload.js';
 import type { ResultBook } from './results.js';
 
 export interface Listener {
   /** Hears each payload, in execution order. */
-  payload(payload: Payload, step: Step): void;
+  payload(payload: TaskPayload, step: Step): void;
   /** Hears what a host's cached facts would be updated with. */
   facts?(host: string, facts: Dict): void;
   /** Hears each scope in which a task is about to be evaluated. */
@@ -17,7 +17,7 @@ export interface Listener {
 
 /** One walk through a playbook. */
 export interface Run {
-  readonly estate: Estate;
+  readonly fleet: Fleet;
   readonly results: ResultBook;
   readonly listener: Listener;
   /** For `check`: a host goes on after a failure. */

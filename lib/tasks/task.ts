@@ -17,14 +17,14 @@ import {
   loopVariables,
   unknownLoopVariables,
 } from './fields/loops.js';
-import { Turn } from './invocation.js';
+import { Invocation } from './invocation.js';
 import { type Outcome, perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step } from './run.js';
 
 /** What came of one task for one host. */
 export interface TaskOutcome {
-  readonly turns: readonly LoopedOutcome[];
+  readonly invocations: readonly LoopedOutcome[];
   /** What `register` gets. */
   result(): Dict | Unknown;
 }
@@ -37,7 +37,7 @@ const NO_TIERS: readonly Tier[] = [];
 const PLAIN_LOOP: LoopControl = { variable: 'item', indexVariable: undefined, isExtended: false, showsAllItems: true };
 
 function single(outcome: LoopedOutcome): TaskOutcome {
-  return { turns: [outcome], result: () => outcome.result };
+  return { invocations: [outcome], result: () => outcome.result };
 }
 
 function itemResult({ result, loopVariables }: LoopedOutcome): Dict | Unknown {
@@ -45,10 +45,10 @@ function itemResult({ result, loopVariables }: LoopedOutcome): Dict | Unknown {
   return result.copy().update(new Dict([...(loopVariables ?? [])].map(([name, { raw }]) => [name, raw])));
 }
 
-function loopResult(turns: readonly LoopedOutcome[]): Dict | Unknown {
-  if (turns.length === 0)
+function loopResult(invocations: readonly LoopedOutcome[]): Dict | Unknown {
+  if (invocations.length === 0)
     return Dict.of({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] });
-  const results = turns.map(itemResult);
+  const results = invocations.map(itemResult);
   const needs = results.reduce(
     (all, result) => (result instanceof Unknown ? mergeNeeds(all, result.needs) : all),
     NO_NEEDS,
@@ -71,24 +71,24 @@ class Carried {
     return this.#definitions.size === 0 ? this.#doubts : [...this.#doubts, new Layer('local', this.#definitions)];
   }
 
-  add({ effects, result, turn }: Outcome): void {
-    const { register } = turn.step.task;
+  add({ effects, result, invocation }: Outcome): void {
+    const { register } = invocation.step.task;
     for (const effect of effects) {
       if (effect.kind === 'define')
         for (const [name, definition] of effect.definitions) this.#definitions.set(name, definition);
       if (effect.kind === 'doubt') this.#doubts = [new Layer(effect.layer, doubtTable([effect.doubt]))];
     }
-    if (register !== undefined && turn.refutedBy === undefined)
+    if (register !== undefined && invocation.refutedBy === undefined)
       this.#definitions.set(register, { raw: result, isData: true });
   }
 }
 
-function breaks(loop: Loop, { turn }: Outcome, carried: Carried): Maybe {
+function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe {
   const conditions = writtenList(loop.control, 'break_when');
   if (conditions.length === 0) return false;
   const { refutedBy, needs, fault } = judgeConditions(
     conditions,
-    new Draft(turn.step.task, turn.draft.scope.with(...carried.tiers)),
+    new Draft(invocation.step.task, invocation.draft.scope.with(...carried.tiers)),
   );
   if (fault && needs.length === 0) throw fault;
   return refutedBy === undefined && (needs.length === 0 || needs);
@@ -101,35 +101,35 @@ function runItems(
   control: LoopControl,
   items: Items,
 ): TaskOutcome {
-  const turns: LoopedOutcome[] = [];
+  const invocations: LoopedOutcome[] = [];
   const carried = new Carried();
   let doubt = outerDoubt;
   for (const [index, value] of items.values.entries()) {
     const variables = loopVariables(control, items, index);
     const tiers = [...carried.tiers, new Layer('local', variables)];
-    const outcome = perform(new Turn(step, { host, tiers, doubt, item: { value, index } }));
-    turns.push(Object.assign(outcome, { loopVariables: variables }));
+    const outcome = perform(new Invocation(step, { host, tiers, doubt, item: { value, index } }));
+    invocations.push(Object.assign(outcome, { loopVariables: variables }));
     carried.add(outcome);
     const ends = breaks(step.task.loop as Loop, outcome, carried);
     if (ends === true) break;
     if (ends !== false) doubt = mergeNeeds(doubt, ends);
   }
-  return { turns, result: () => (doubt.length > 0 ? new Unknown(doubt) : loopResult(turns)) };
+  return { invocations, result: () => (doubt.length > 0 ? new Unknown(doubt) : loopResult(invocations)) };
 }
 
 /** An undefined loop is no fault where the task is skipped. Any other fault is. */
 function runBrokenLoop(step: Step, host: Host, doubt: readonly Need[], fault: VarforgeError): TaskOutcome {
-  const turn = new Turn(step, { host, tiers: NO_TIERS, doubt });
-  if (fault.code !== 'undefined') [turn.refutedBy, turn.doubt] = [undefined, doubt];
-  if (turn.refutedBy === undefined) turn.draft.faults = [fault];
-  return single(perform(turn));
+  const invocation = new Invocation(step, { host, tiers: NO_TIERS, doubt });
+  if (fault.code !== 'undefined') [invocation.refutedBy, invocation.doubt] = [undefined, doubt];
+  if (invocation.refutedBy === undefined) invocation.draft.faults = [fault];
+  return single(perform(invocation));
 }
 
 /** Runs a task for one host, changing nothing yet. */
 export function runTask(step: Step, host: Host, doubt: readonly Need[]): TaskOutcome {
   const { task, scopes } = step;
   const { loop } = task;
-  if (!loop) return single(perform(new Turn(step, { host, tiers: NO_TIERS, doubt })));
+  if (!loop) return single(perform(new Invocation(step, { host, tiers: NO_TIERS, doubt })));
 
   const draft = new Draft(task, scopes.scope(host, task.inherited));
   const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop, draft))) || PLAIN_LOOP;
@@ -141,7 +141,7 @@ export function runTask(step: Step, host: Host, doubt: readonly Need[]): TaskOut
   const unknown = new Unknown(draft.needs);
   const variables = unknownLoopVariables(control, unknown);
   const outcome = perform(
-    new Turn(step, { host, tiers: [new Layer('local', variables)], doubt: mergeNeeds(doubt, draft.needs) }),
+    new Invocation(step, { host, tiers: [new Layer('local', variables)], doubt: mergeNeeds(doubt, draft.needs) }),
   );
-  return { turns: [{ ...outcome, loopVariables: variables }], result: () => unknown };
+  return { invocations: [{ ...outcome, loopVariables: variables }], result: () => unknown };
 }

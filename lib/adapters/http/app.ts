@@ -4,21 +4,21 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Dict } from '../../python/dict.js';
 import { readRequest } from '../../service/protocol/call.js';
 import { REQUEST_SCHEMAS } from '../../service/protocol/request.js';
-import { type Answer, failureAnswer } from '../../service/protocol/response-body.js';
+import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
 import type { LambdaContext } from '../lambda/clock.js';
 import { ROUTES, type Route, STATUS_OF_ERROR, savingPath } from './routes.js';
 
 export type HttpApp = Hono<{ Bindings: { lambdaContext?: LambdaContext } }>;
 
 /** The API behind API Gateway and behind `varforge serve`. It authenticates nobody. */
-export function httpApp(answer: (request: Dict, context: LambdaContext | undefined) => Promise<Answer>): HttpApp {
+export function httpApp(answer: (request: Dict, context: LambdaContext | undefined) => Promise<ResponseBody>): HttpApp {
   const app: HttpApp = new Hono();
   for (const route of ROUTES) {
     app.post(route.path, async ({ req, env }) =>
       responseOf(await answer(requestOn(route, await req.text()), env?.lambdaContext)),
     );
     app.all(route.path, () => {
-      const refusal = failureAnswer(new VarforgeError('bad-request', `${route.path} takes only POST`));
+      const refusal = failureResponse(new VarforgeError('bad-request', `${route.path} takes only POST`));
       return responseOf(refusal, { status: 405, headers: { allow: 'POST' } });
     });
   }
@@ -34,7 +34,7 @@ export function httpApp(answer: (request: Dict, context: LambdaContext | undefin
 }
 
 export function failureResponse(error: unknown): Response {
-  return responseOf(failureAnswer(error));
+  return responseOf(failureBody(error));
 }
 
 /** The route was authorised, so the body may not ask for more than it. What is checked here is what is executed. */
@@ -51,7 +51,7 @@ function requestOn({ path, op, savesFacts }: Route, body: string): Dict {
 }
 
 function responseOf(
-  answer: Answer,
+  answer: ResponseBody,
   { status, headers }: { status?: number; headers?: Record<string, string> } = {},
 ): Response {
   return new Response(Buffer.concat(answer.chunks), {

@@ -6,7 +6,7 @@ import type { RefreshSetup } from '../../facts/source.js';
 import type { Backend, OpenProject } from '../../service/backend.js';
 import { execute } from '../../service/execute.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
-import { type Answer, failureAnswer } from '../../service/protocol/response-body.js';
+import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
 import { AwsStores } from '../aws/stores.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { RefreshContext } from '../facts/refresh-sources.js';
@@ -56,7 +56,7 @@ export class Deployment {
   }
 
   /** The answer is small enough to be returned as a string, as an HTTP body is. */
-  answer(request: string | object, context?: LambdaContext): Promise<Answer> {
+  answer(request: string | object, context?: LambdaContext): Promise<ResponseBody> {
     return this.#respond(request, context, newRecord(context), fitsAsText);
   }
 
@@ -64,11 +64,11 @@ export class Deployment {
     request: string | object,
     context: LambdaContext | undefined,
     record: RequestRecord,
-    fits: (answer: Answer) => boolean,
-  ): Promise<Answer> {
+    fits: (answer: ResponseBody) => boolean,
+  ): Promise<ResponseBody> {
     const start = performance.now();
     const clock = new InvocationClock(context);
-    const answer = await clock.inTime(this.#deliverable(request, clock, record, fits)).catch(failureAnswer);
+    const answer = await clock.inTime(this.#deliverable(request, clock, record, fits)).catch(failureBody);
     this.#log.write(record, answer, performance.now() - start);
     return answer;
   }
@@ -77,8 +77,8 @@ export class Deployment {
     request: string | object,
     clock: InvocationClock,
     record: RequestRecord,
-    fits: (answer: Answer) => boolean,
-  ): Promise<Answer> {
+    fits: (answer: ResponseBody) => boolean,
+  ): Promise<ResponseBody> {
     const call = withBudget(new Budget(this.#limits), () => parseCall(request));
     record.op = call.request.op;
     if ('shard' in call.request) record.shard = call.request.shard;
@@ -135,7 +135,7 @@ export class Deployment {
     return this.#vault.passwords(parseProjectName(reference).name);
   }
 
-  async #handToRefresh({ request }: Call): Promise<Answer> {
+  async #handToRefresh({ request }: Call): Promise<ResponseBody> {
     const name = requiredSetting(this.environment, 'VARFORGE_REFRESH_FUNCTION');
     const { RemoteFunction } = await import('../remote/remote-function.js');
     return (
@@ -153,16 +153,16 @@ function newRecord(context: LambdaContext | undefined): RequestRecord {
 }
 
 /** The runtime writes the object as JSON again, and that may spell its numbers longer. */
-function fitsAsObject(answer: Answer): boolean {
+function fitsAsObject(answer: ResponseBody): boolean {
   return fitsOnceWritten(answer, JSON.parse);
 }
 
 /** Inside a JSON string, each quote and backslash takes two bytes. */
-function fitsAsText(answer: Answer): boolean {
+function fitsAsText(answer: ResponseBody): boolean {
   return fitsOnceWritten(answer, String);
 }
 
-function fitsOnceWritten(answer: Answer, asPayload: (text: string) => unknown): boolean {
+function fitsOnceWritten(answer: ResponseBody, asPayload: (text: string) => unknown): boolean {
   if (answer.byteLength > RESPONSE_BYTES) return false;
   return (
     answer.byteLength < RESPONSE_BYTES / 5 ||

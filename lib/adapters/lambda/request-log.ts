@@ -1,7 +1,7 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import type { DiagnosticCode } from '../../diagnostics/diagnostic.js';
 import type { Operation } from '../../service/protocol/request.js';
-import type { Answer } from '../../service/protocol/response-body.js';
+import type { ResponseBody } from '../../service/protocol/response-body.js';
 import type { Environment } from '../environment.js';
 
 /** All that is logged of a request. No field can hold a variable's value, a fact or a template. */
@@ -33,7 +33,7 @@ export class RequestLog {
     this.#logger = new Logger({ serviceName: environment.POWERTOOLS_SERVICE_NAME || 'varforge' });
   }
 
-  write(record: RequestRecord, answer: Answer, milliseconds: number): void {
+  write(record: RequestRecord, answer: ResponseBody, milliseconds: number): void {
     const { errorCode } = answer;
     const isFault = errorCode !== undefined && SERVICE_FAULTS.includes(errorCode);
     this.#logger[isFault ? 'error' : 'info']('request', {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
-import { type Answer, answerWith } from '../../service/protocol/response-body.js';
+import { type ResponseBody, respondWith } from '../../service/protocol/response-body.js';
 import { callAws } from '../aws/clients.js';
 import { Bucket } from '../s3/bucket.js';
 
@@ -9,11 +9,11 @@ import { Bucket } from '../s3/bucket.js';
 const LINK_SECONDS = 15 * 60;
 
 /** Puts an answer where the bucket's lifecycle rule expires it, and answers with a link to it. */
-export async function storeResult(answer: Answer, client: S3Client, bucket: string): Promise<Answer> {
+export async function storeResult(answer: ResponseBody, client: S3Client, bucket: string): Promise<ResponseBody> {
   const key = `results/${randomUUID()}.json`;
   await new Bucket(client, bucket).write(key, Buffer.concat(answer.chunks), 'application/json');
   const resultUrl = await callAws('sign a link to the answer', () =>
     getSignedUrl(client, new GetObjectCommand({ Bucket: bucket, Key: key }), { expiresIn: LINK_SECONDS }),
   );
-  return answerWith({ resultUrl, resultKey: key });
+  return respondWith({ resultUrl, resultKey: key });
 }

@@ -1,4 +1,4 @@
-import { Answer } from '../../service/protocol/response-body.js';
+import { ResponseBody } from '../../service/protocol/response-body.js';
 import { fieldsOf, inside, joined, objectOf, slicesOf } from './json-slices.js';
 
 /** Takes one field's value from each shard that has it. */
@@ -19,7 +19,7 @@ const MERGES = new Map<string, Merge>([
 ]);
 
 /** @param shards In the order of their indexes, which is the order of their hosts. */
-export function mergeShards(shards: readonly Answer[]): Answer {
+export function mergeShards(shards: readonly ResponseBody[]): ResponseBody {
   const failure = shards.find(({ errorCode }) => errorCode);
   if (failure) return failure;
   const valuesByField = new Map<string, Buffer[]>();
@@ -28,7 +28,7 @@ export function mergeShards(shards: readonly Answer[]): Answer {
       valuesByField.set(name, [...(valuesByField.get(name) ?? []), value]);
     }
   }
-  return new Answer(
+  return new ResponseBody(
     objectOf(Array.from(valuesByField, ([name, values]) => [name, MERGES.get(name)?.(values) ?? values.slice(0, 1)])),
   );
 }

@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { Answer } from '../../service/protocol/response-body.js';
+import { ResponseBody } from '../../service/protocol/response-body.js';
 import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 import { type Envelope, isEnvelope } from '../lambda/envelope.js';
@@ -10,7 +10,7 @@ const REQUEST_BYTES = 6 * 1024 * 1024;
 const SILENCE_MILLISECONDS = 910_000;
 
 export interface RemoteReply {
-  readonly answer: Answer;
+  readonly answer: ResponseBody;
   readonly versions: Envelope['versions'];
 }
 
@@ -46,6 +46,6 @@ export class RemoteFunction {
     }
     if (!isEnvelope(reply)) throw new VarforgeError('bad-request', `${this.name} is not Varforge's compile function`);
     const errorCode = reply.json.startsWith('{"error":') ? JSON.parse(reply.json).error.code : undefined;
-    return { answer: new Answer([Buffer.from(reply.json)], errorCode), versions: reply.versions };
+    return { answer: new ResponseBody([Buffer.from(reply.json)], errorCode), versions: reply.versions };
   }
 }

@@ -5,7 +5,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { Dict } from '../../python/dict.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
 import { REQUEST_SCHEMAS } from '../../service/protocol/request.js';
-import { Answer, failureAnswer, toJson } from '../../service/protocol/response-body.js';
+import { failureBody, ResponseBody, toJson } from '../../service/protocol/response-body.js';
 import { callAws } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 import type { Service } from '../service.js';
@@ -25,13 +25,13 @@ export interface RemoteOptions {
 /** Answers requests on a deployed function. Large ones are fanned out, and answers that went to S3 are fetched. */
 export function remoteService(functionName: string, environment: Environment, options: RemoteOptions = {}): Service {
   const remote = new RemoteFunction(functionName, environment);
-  async function answer(request: string | object): Promise<Answer> {
+  async function answer(request: string | object): Promise<ResponseBody> {
     const call = parseCall(request);
     if (call.request.resultUrl) return (await remote.invoke(toJson(call.data))).answer;
     const count = canShard(call) ? (options.shards ?? (await shardCount(remote, call.data))) : 1;
     return count > 1 ? fanOut(remote, call.data, count) : (await ask(remote, call.data)).answer;
   }
-  return (request) => answer(request).catch(failureAnswer);
+  return (request) => answer(request).catch(failureBody);
 }
 
 function canShard({ request, data }: Call): boolean {
@@ -47,7 +47,7 @@ async function shardCount(remote: RemoteFunction, request: Dict): Promise<number
 }
 
 /** All shards must see one clock, one seed and one version of each project. */
-async function fanOut(remote: RemoteFunction, request: Dict, count: number): Promise<Answer> {
+async function fanOut(remote: RemoteFunction, request: Dict, count: number): Promise<ResponseBody> {
   const shared = Dict.of({ now: new Date().toISOString(), seed: randomUUID() }).update(request);
   const shards = Array.from({ length: count }, (_, index) =>
     shared.copy().set('shard', Dict.of({ index: BigInt(index), count: BigInt(count) })),
@@ -70,10 +70,10 @@ async function ask(remote: RemoteFunction, request: Dict): Promise<RemoteReply> 
 }
 
 /** No message quotes the link, since whoever has it can read the answer. */
-function download(resultUrl: string): Promise<Answer> {
+function download(resultUrl: string): Promise<ResponseBody> {
   return callAws('fetch the answer from S3', async () => {
     const response = await fetch(resultUrl);
     if (!response.ok) throw new Error(`HTTP status ${response.status}`);
-    return new Answer([new Uint8Array(await response.arrayBuffer())]);
+    return new ResponseBody([new Uint8Array(await response.arrayBuffer())]);
   });
 }

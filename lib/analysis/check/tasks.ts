@@ -7,7 +7,7 @@ import { fileNotFound, findFile, ONLY_OUTSIDE } from '../../plugins/search-path.
 import type { Task } from '../../project/playbook/nodes.js';
 import { Draft } from '../../tasks/draft.js';
 import { flagOf } from '../../tasks/fields/keywords.js';
-import type { Payload } from '../../tasks/payload.js';
+import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
 import { searchOf, sentFileName } from '../task-files.js';
 import type { Report, Sighting } from './report.js';
@@ -31,7 +31,7 @@ export class TaskChecker implements Listener {
     this.#scope = scope;
   }
 
-  payload(payload: Payload, step: Step): void {
+  payload(payload: TaskPayload, step: Step): void {
     const { status, host, source, faults } = payload;
     this.report.count(payload.needs);
     if (status === 'skipped') return;
@@ -56,7 +56,7 @@ export class TaskChecker implements Listener {
   }
 
   /** One outside the project may be there when the playbook runs, and one under a condition may be the user's to add. */
-  #lookForSentFile(payload: Payload, scope: Scope, sighting: Sighting): void {
+  #lookForSentFile(payload: TaskPayload, scope: Scope, sighting: Sighting): void {
     const name = sentFileName(payload);
     if (name === undefined || /^[/~]/.test(name) || findFile(searchOf(scope), 'files', name)) return;
     const fault = fileNotFound(searchOf(scope), 'files', name).locatedAt(payload.source);
@@ -64,7 +64,7 @@ export class TaskChecker implements Listener {
   }
 
   /** A render stops at its first fault or unknown value, and that must not hide a slip further on. */
-  #lookBehind(templates: readonly Unfinished[], { faults }: Payload, scope: Scope, sighting: Sighting): void {
+  #lookBehind(templates: readonly Unfinished[], { faults }: TaskPayload, scope: Scope, sighting: Sighting): void {
     for (const { fault, isRequired } of templates.flatMap((template) => this.#unreached.in(template, scope))) {
       const isReported = faults.some(({ code, subject }) => code === fault.code && subject === fault.subject);
       const isDoubtful = fault.code === 'undefined' && (!isRequired || sighting.isConditional);

@@ -2,7 +2,7 @@ import type { Scope } from '../../eval/scope.js';
 import { writtenText } from '../../formats/source-values.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { type Written, writtenList } from '../../project/playbook/shapes.js';
-import type { Payload } from '../../tasks/payload.js';
+import type { TaskPayload } from '../../tasks/payload.js';
 import { templateFileOf } from '../task-files.js';
 import { templatesIn } from '../written.js';
 import type { Unfinished } from './unreached.js';
@@ -16,7 +16,7 @@ function asTemplates(conditions: readonly Written[]): Unfinished[] {
 }
 
 /** The templates of a payload that is deferred or has failed, which may not have been rendered to their ends. */
-export function unfinishedTemplates(payload: Payload, task: Task, scope: Scope): Unfinished[] {
+export function unfinishedTemplates(payload: TaskPayload, task: Task, scope: Scope): Unfinished[] {
   const { action, inherited, loop } = task;
   const unknown = action.inline.keys().filter((key) => key !== 'apply' && key !== 'that' && !payload.args?.has(key));
   const around = [...inherited.environments, ...(inherited.settings.get('delegate_to') ?? [])];

@@ -3,7 +3,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { attempt } from '../../eval/attempt.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { settle } from '../../eval/finalize.js';
+import { finalize } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { TemplateText } from '../../formats/source-values.js';
 import { TemplateParser } from '../../jinja/syntax/template-parser.js';
@@ -69,12 +69,12 @@ function faultOf(
   if (!isRequired) return undefined;
   // Only the path itself is read, since the template may never touch a broken member of it.
   const probe = new TemplateText(`{{ ${path} is none }}`, source);
-  const outcome = attempt(scope.place.inputs, () => settle(scope.bind(probe, 'check')));
+  const outcome = attempt(scope.place.session, () => finalize(scope.bind(probe, 'check')));
   return outcome instanceof VarforgeError ? outcome : undefined;
 }
 
 function outlineOf({ text, path }: Unfinished, { place }: Scope): Outline {
-  const extensions = place.inputs.project.config.get('DEFAULT_JINJA2_EXTENSIONS');
+  const extensions = place.session.project.config.get('DEFAULT_JINJA2_EXTENSIONS');
   try {
     const source = { ...readHeader(text, DEFAULT_SETTINGS), extensions, path, literalBackslashes: !path };
     const body = new TemplateParser(source, false).parseNodes();

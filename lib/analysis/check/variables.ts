@@ -2,7 +2,7 @@ import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { NO_NEEDS } from '../../eval/unknown/doubts.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import { isFactName } from '../../hosts/host-facts.js';
 import { listedNames, variableOutcome } from '../../hosts/host-variables.js';
 import type { Host } from '../../project/inventory/index.js';
@@ -11,13 +11,13 @@ import type { Report } from './report.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /** Without a playbook, facts are taken as still to be gathered, and so is a name that some play or role defines. */
-export function checkVariables(estate: Estate, host: Host, report: Report, vocabulary: Vocabulary): void {
-  const { facts } = estate.stateOf(host.name);
+export function checkVariables(fleet: Fleet, host: Host, report: Report, vocabulary: Vocabulary): void {
+  const { facts } = fleet.stateOf(host.name);
   const doubt = { covers: isFactName, needs: [{ kind: 'facts', host: host.name } as const] };
-  if (!facts.isGathered) estate.changeState(host.name, { facts: facts.awaiting(doubt, () => false) });
-  const scope = estate.hostScope(host);
+  if (!facts.isGathered) fleet.changeState(host.name, { facts: facts.awaiting(doubt, () => false) });
+  const scope = fleet.hostScope(host);
   report.hosts.add(host.name);
-  for (const name of listedNames(scope, estate)) {
+  for (const name of listedNames(scope, fleet)) {
     const outcome = variableOutcome(scope, name);
     if (outcome instanceof UnknownValue) report.count(outcome.needs);
     else if (outcome instanceof VarforgeError && isLeftToPlays(outcome, vocabulary)) report.count([{ kind: 'play' }]);
@@ -34,7 +34,7 @@ function isLeftToPlays({ subject, message }: VarforgeError, vocabulary: Vocabula
 }
 
 /** @param playbookFolder The other place beside which group_vars and host_vars are read. */
-export function warnOfUnusedFiles({ inventory, inputs: { project } }: Estate, playbookFolder: string): void {
+export function warnOfUnusedFiles({ inventory, session: { project } }: Fleet, playbookFolder: string): void {
   for (const folder of new Set([...inventory.sourceFolders, playbookFolder])) {
     for (const { path, message, hint } of unusedVarsFiles(project, folder, inventory)) {
       project.warn({ code: 'not-found', message, source: sourceAt(project.relative(path), 1), hint });

@@ -1,6 +1,6 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { readText } from '../../formats/project-files.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import type { Cause } from '../responses.js';
 import type { Ingredients, Lineage } from './lineage.js';
 
@@ -15,7 +15,7 @@ export function distinctCauses(causes: readonly Cause[]): Cause[] {
   return [...new Map(causes.map((cause) => [JSON.stringify(cause), cause])).values()].slice(0, MAX_CAUSES);
 }
 
-function linesOf({ inputs: { project } }: Estate, path: string): string[] {
+function linesOf({ session: { project } }: Fleet, path: string): string[] {
   return project.files.kind(path) === 'file' ? readText(project.files, path).split(/\r?\n/) : [];
 }
 
@@ -25,7 +25,7 @@ export class CauseFinder {
   readonly #ofContainers = new WeakMap<object, { before: object | undefined; causes: Cause[] }>();
   #ofInventory: Cause[] | undefined;
 
-  constructor(private readonly estates: Sides<Estate>) {}
+  constructor(private readonly fleets: Sides<Fleet>) {}
 
   ofVariable([before, after]: Sides<Lineage>, visited = new Set<Lineage>()): Cause[] {
     if (visited.has(after) || (before.isKnown && before.value === after.value)) return [];
@@ -53,10 +53,10 @@ export class CauseFinder {
   ofFile(path: string): Cause[] {
     let causes = this.#ofFiles.get(path);
     if (!causes) {
-      const [before, after] = this.estates.map((estate) => linesOf(estate, path)) as [string[], string[]];
+      const [before, after] = this.fleets.map((fleet) => linesOf(fleet, path)) as [string[], string[]];
       const longer = after.length >= before.length ? after : before;
       const index = longer.findIndex((_, at) => before[at] !== after[at]);
-      const source = sourceAt(this.estates[1].inputs.project.relative(path), index + 1);
+      const source = sourceAt(this.fleets[1].session.project.relative(path), index + 1);
       causes = index < 0 ? [] : [{ source, removed: index >= after.length || undefined }];
       this.#ofFiles.set(path, causes);
     }
@@ -64,12 +64,12 @@ export class CauseFinder {
   }
 
   ofInventory(): Cause[] {
-    const filesOf = ({ inventory }: Estate): string[] => [
+    const filesOf = ({ inventory }: Fleet): string[] => [
       ...inventory.sources,
       ...Array.from(inventory.hosts.values(), ({ inventoryFile }) => inventoryFile ?? []).flat(),
     ];
     this.#ofInventory ??= distinctCauses(
-      [...new Set(this.estates.flatMap(filesOf))].flatMap((path) => this.ofFile(path)),
+      [...new Set(this.fleets.flatMap(filesOf))].flatMap((path) => this.ofFile(path)),
     );
     return this.#ofInventory;
   }

@@ -13,7 +13,7 @@ import type { Task } from '../../project/playbook/nodes.js';
 import type { Written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Payload } from '../../tasks/payload.js';
+import type { TaskPayload } from '../../tasks/payload.js';
 import { searchOf, sentFileName } from '../task-files.js';
 import { asWritten } from '../written.js';
 
@@ -66,7 +66,7 @@ export class ComparedFields {
   readonly #contents = new Map<string, Value | undefined>();
 
   /** The payload less what tells only of its place, and with the file that it sends and what is written around it. */
-  of(payload: Payload, task: Task, scope: Scope): Dict {
+  of(payload: TaskPayload, task: Task, scope: Scope): Dict {
     const { name, item, status, action, args, environment, delegateTo, target, options, faults } = payload;
     const [fault] = faults;
     const sent = this.sentPath(payload, scope);
@@ -82,14 +82,14 @@ export class ComparedFields {
     });
   }
 
-  sentPath(payload: Payload, scope: Scope): string | undefined {
+  sentPath(payload: TaskPayload, scope: Scope): string | undefined {
     const name = sentFileName(payload);
     return name === undefined ? undefined : findFile(searchOf(scope), 'files', name);
   }
 
   /** A file that is too large to read is not compared. */
   #content({ place }: Scope, path: string): Value | undefined {
-    const { project } = place.inputs;
+    const { project } = place.session;
     if (!this.#contents.has(path)) {
       this.#contents.set(path, undefined);
       try {
@@ -105,7 +105,7 @@ export class ComparedFields {
 
 /** For a deferred payload, also its condition and the arguments that are not known. */
 function writtenParts(
-  { status, args }: Payload,
+  { status, args }: TaskPayload,
   { mapping, action, inherited }: Task,
   { place }: Scope,
 ): Dict | undefined {
@@ -115,7 +115,7 @@ function writtenParts(
     ...(isDeferred ? action.inline.entries().filter(([key]) => !args?.has(key)) : []),
   ].flatMap(([key, raw]) => (raw === undefined ? [] : [[key, asWritten(raw) ?? null] as const]));
   const isHidden =
-    inherited.isSecret || inherited.settings.has('no_log') || place.inputs.project.config.get('DEFAULT_NO_LOG');
+    inherited.isSecret || inherited.settings.has('no_log') || place.session.project.config.get('DEFAULT_NO_LOG');
   return parts.length > 0
     ? new Dict(parts.map(([key, value]) => [key, isHidden ? asSecret(value) : value]))
     : undefined;

@@ -49,7 +49,7 @@ export class Fingerprints {
 
   /** The text of a variable's winning definition, or of all where they are merged. */
   ofDefinition(scope: Scope, name: string): string {
-    const definitions = scope.place.inputs.mergesHashes
+    const definitions = scope.place.session.mergesHashes
       ? scope.definitions(name).map(({ definition }) => definition)
       : [scope.definition(name)];
     return definitions.map((definition) => (definition ? this.ofWritten(definition.raw) : '')).join('\n');

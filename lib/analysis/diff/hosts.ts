@@ -1,18 +1,18 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { readText } from '../../formats/project-files.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { Regrouping } from '../responses.js';
 import type { CauseFinder, Sides } from './causes.js';
 import type { Changes } from './changes.js';
 
-function groupNames({ inventory }: Estate, name: string): string[] | undefined {
+function groupNames({ inventory }: Fleet, name: string): string[] | undefined {
   const host = inventory.hosts.get(name);
   return host && inventory.groupsOf(host).flatMap((group) => (group.name === 'all' ? [] : group.name));
 }
 
-export function regroupings([base, head]: Sides<Estate>, hosts: readonly string[]): Regrouping[] {
+export function regroupings([base, head]: Sides<Fleet>, hosts: readonly string[]): Regrouping[] {
   const found = new Map<string, Regrouping>();
   const note = (group: string, how: 'joined' | 'left', host: string): void => {
     const regrouping = found.get(group) ?? { group, joined: [], left: [] };
@@ -33,14 +33,14 @@ export class HostComparison {
   readonly #firstLines = new Map<string, Map<string, number>>();
 
   constructor(
-    private readonly estates: Sides<Estate>,
+    private readonly fleets: Sides<Fleet>,
     private readonly changes: Changes,
     private readonly causes: CauseFinder,
   ) {}
 
   add(name: string): void {
-    const [before, after] = this.estates.map((estate): Value | undefined => {
-      const groups = groupNames(estate, name);
+    const [before, after] = this.fleets.map((fleet): Value | undefined => {
+      const groups = groupNames(fleet, name);
       return groups && Dict.of({ groups });
     });
     const removed = after === undefined || undefined;
@@ -51,13 +51,13 @@ export class HostComparison {
   }
 
   #lineOf(name: string, side: 0 | 1): string | undefined {
-    const { inventory, inputs } = this.estates[side];
+    const { inventory, session } = this.fleets[side];
     const path = inventory.hosts.get(name)?.inventoryFile;
-    if (path === undefined || inputs.project.files.kind(path) !== 'file') return undefined;
-    const lines = this.#firstLines.get(side + path) ?? firstLinesOfWords(readText(inputs.project.files, path));
+    if (path === undefined || session.project.files.kind(path) !== 'file') return undefined;
+    const lines = this.#firstLines.get(side + path) ?? firstLinesOfWords(readText(session.project.files, path));
     this.#firstLines.set(side + path, lines);
     const line = lines.get(name);
-    return line === undefined ? undefined : sourceAt(inputs.project.relative(path), line);
+    return line === undefined ? undefined : sourceAt(session.project.relative(path), line);
   }
 }
 

@@ -2,7 +2,7 @@ import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
 import { Encoder } from '../../eval/encode.js';
 import type { Scope } from '../../eval/scope.js';
 import type { Task } from '../../project/playbook/nodes.js';
-import type { Payload } from '../../tasks/payload.js';
+import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
 import { unreadFilesOf } from '../task-files.js';
 import { wordsIn } from '../written.js';
@@ -35,7 +35,7 @@ export class PayloadLog implements Listener {
     this.#scope = scope;
   }
 
-  payload(payload: Payload, { task }: Step): void {
+  payload(payload: TaskPayload, { task }: Step): void {
     const { id, host, source, status } = payload;
     const signature = digest(
       this.#encoder.encode(this.#fields.of(payload, task, this.#scope as Scope)) + this.#unknownPart(payload, task),
@@ -52,7 +52,7 @@ export class PayloadLog implements Listener {
     });
   }
 
-  #unknownPart(payload: Payload, task: Task): string {
+  #unknownPart(payload: TaskPayload, task: Task): string {
     if (payload.status !== 'deferred' && payload.status !== 'failed') return '';
     const scope = this.#scope as Scope;
     const own = taskText(task);
@@ -64,7 +64,7 @@ export class PayloadLog implements Listener {
     return text + this.fingerprints.ofMentioned(scope, codeWordsIn(text));
   }
 
-  #likenessesOf({ name, action, item = null, source }: Payload): readonly string[] {
+  #likenessesOf({ name, action, item = null, source }: TaskPayload): readonly string[] {
     const [task, turn] = [this.#encoder.encode([name, action]), digest(this.#encoder.encode(item))];
     const { path } = splitSource(source);
     const all = [source + task + turn, path + task + turn, task + turn, path + task, source + action];

@@ -2,7 +2,7 @@ import type { Source } from '../../diagnostics/diagnostic.js';
 import type { Scope } from '../../eval/scope.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Dict } from '../../python/dict.js';
-import type { Payload } from '../../tasks/payload.js';
+import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
 import { Recorder } from '../recorder.js';
 import { unreadFilesOf } from '../task-files.js';
@@ -50,11 +50,11 @@ export class PayloadTracer implements Listener {
     const continues = turn?.task === task && turn.scope.place.host === host && !turn.ingredients;
     const isTraced = this.#tracedHosts.get(task.source)?.has(host);
     this.#turn = isTraced ? { task, scope, recorder: continues ? turn.recorder : new Recorder() } : undefined;
-    scope.place.inputs.observer = this.#turn?.recorder;
+    scope.place.session.observer = this.#turn?.recorder;
   }
 
-  payload(payload: Payload, { task, run }: Step): void {
-    run.estate.inputs.observer = undefined;
+  payload(payload: TaskPayload, { task, run }: Step): void {
+    run.fleet.session.observer = undefined;
     if (!this.wanted.has(payload.id)) return;
     const text = this.#taskTexts.get(task) ?? taskText(task);
     this.#taskTexts.set(task, text);
@@ -67,14 +67,14 @@ export class PayloadTracer implements Listener {
     });
   }
 
-  #ingredientsOf(payload: Payload, text: string): Ingredients | undefined {
+  #ingredientsOf(payload: TaskPayload, text: string): Ingredients | undefined {
     const turn = this.#turn;
     if (!turn || turn.ingredients) return turn?.ingredients;
     const { scope, recorder, task } = turn;
     const files = payload.status === 'ready' ? [] : unreadFilesOf(payload, text, scope);
     const sent = this.#fields.sentPath(payload, scope);
     if (sent !== undefined) recorder.files.add(sent);
-    for (const { path } of files) recorder.files.add(scope.place.inputs.project.resolve(path));
+    for (const { path } of files) recorder.files.add(scope.place.session.project.resolve(path));
     // A loop's list is read before its first turn, and a deferred task may stop short of anything.
     const unread = task.loop || payload.status === 'deferred' ? text + files.map((file) => file.text).join('') : '';
     const lineages = new Lineages(this.fingerprints);

@@ -20,8 +20,8 @@ export type Plan = (listener: Listener) => void;
 
 /** Compares two plans. Each runs once to find what differs, and once more to trace only that. */
 export function comparePayloads(plans: Sides<Plan>, skippedHosts: ReadonlySet<string>, comparison: Comparison): void {
-  const { changes, fingerprints, estates } = comparison;
-  const { reveal } = estates[1].inputs;
+  const { changes, fingerprints, fleets } = comparison;
+  const { reveal } = fleets[1].session;
   const pairs = findPairs(plans, skippedHosts, comparison);
   if (pairs.length === 0) return;
   const traced = plans.map((plan, side) => {
@@ -97,10 +97,10 @@ function hasFailed({ fields }: TracedPayload): boolean {
   return fields.get('status') === 'failed';
 }
 
-function causesOf([before, after]: Sides<TracedPayload | undefined>, { causes, estates }: Comparison): Cause[] {
+function causesOf([before, after]: Sides<TracedPayload | undefined>, { causes, fleets }: Comparison): Cause[] {
   if (!before || !after) {
     const { source } = (after ?? before) as TracedPayload;
-    const isEdited = causes.ofFile(estates[1].inputs.project.resolve(splitSource(source).path)).length > 0;
+    const isEdited = causes.ofFile(fleets[1].session.project.resolve(splitSource(source).path)).length > 0;
     return isEdited ? [{ source, removed: !after || undefined }] : [];
   }
   const ofTask = editsOf(before.task, after.task);

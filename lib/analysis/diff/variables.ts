@@ -1,7 +1,7 @@
 import { isSetback } from '../../eval/attempt.js';
 import type { Scope } from '../../eval/scope.js';
-import type { Estate } from '../../hosts/fleet.js';
-import { type Listing, Listings } from '../../hosts/host-class.js';
+import type { Fleet } from '../../hosts/fleet.js';
+import { type HostClass, HostClasses } from '../../hosts/host-class.js';
 import type { CauseFinder, Sides } from './causes.js';
 import type { Changes, Side } from './changes.js';
 import type { Fingerprints } from './fingerprint.js';
@@ -9,7 +9,7 @@ import { Lineages } from './lineage.js';
 
 /** What the parts of one diff share. */
 export interface Comparison {
-  readonly estates: Sides<Estate>;
+  readonly fleets: Sides<Fleet>;
   readonly changes: Changes;
   readonly causes: CauseFinder;
   readonly fingerprints: Fingerprints;
@@ -17,17 +17,17 @@ export interface Comparison {
 
 /** Compares the variables that `vars` would list, host by host. */
 export class VariableComparison {
-  readonly #listings: Sides<Listings>;
-  /** For two listings, the names that are not known to be alike for all their hosts. */
-  readonly #open = new WeakMap<Listing, WeakMap<Listing, readonly string[]>>();
+  readonly #hostClasses: Sides<HostClasses>;
+  /** For two host classes, the names that are not known to be alike for all their hosts. */
+  readonly #open = new WeakMap<HostClass, WeakMap<HostClass, readonly string[]>>();
 
   constructor(private readonly comparison: Comparison) {
-    this.#listings = [new Listings(comparison.estates[0]), new Listings(comparison.estates[1])];
+    this.#hostClasses = [new HostClasses(comparison.fleets[0]), new HostClasses(comparison.fleets[1])];
   }
 
   compare(host: string, scopes: Sides<Scope>): void {
-    const [earlier, later] = [this.#listings[0].of(scopes[0]), this.#listings[1].of(scopes[1])];
-    const ofEarlier = this.#open.get(earlier) ?? new WeakMap<Listing, readonly string[]>();
+    const [earlier, later] = [this.#hostClasses[0].of(scopes[0]), this.#hostClasses[1].of(scopes[1])];
+    const ofEarlier = this.#open.get(earlier) ?? new WeakMap<HostClass, readonly string[]>();
     const known = ofEarlier.get(later);
     const lineages = [new Lineages(this.comparison.fingerprints), new Lineages(this.comparison.fingerprints)] as const;
     const open = (known ?? [...new Set([...later.names, ...earlier.names])]).filter((name) => {

@@ -1,5 +1,5 @@
 import type { Value } from '../../python/values.js';
-import type { Delegated, HostVariables, Outcome, Responses } from '../../service/protocol/responses.js';
+import type { Delegated, HostVariables, Rendered, Responses } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
 import { setbackLines } from './diagnostics.js';
 import { indented, safe } from './text.js';
@@ -29,15 +29,15 @@ export function* varsView(hosts: Iterable<[string, Responses<Value>['vars']['hos
   }
 }
 
-export function outcomeLines(label: string, outcome: Outcome<Value>): string[] {
+export function outcomeLines(label: string, outcome: Rendered<Value>): string[] {
   if ('value' in outcome) return labelled(label, outcome.value);
   return 'omitted' in outcome ? [`${label} ${styled('dim', 'omitted')}`] : setbackLines(label, outcome);
 }
 
-export function* renderView(hosts: Iterable<[string, Outcome<Value>[]]>): Generator<string> {
+export function* renderView(hosts: Iterable<[string, Rendered<Value>[]]>): Generator<string> {
   for (const [host, outcomes] of hosts) {
     const label = styled('bold', safe(host));
-    if (outcomes.length === 1) yield* outcomeLines(`${label}:`, outcomes[0] as Outcome<Value>);
+    if (outcomes.length === 1) yield* outcomeLines(`${label}:`, outcomes[0] as Rendered<Value>);
     else yield* [label, ...indented(outcomes.flatMap((outcome, index) => outcomeLines(`${index + 1}:`, outcome)))];
   }
 }

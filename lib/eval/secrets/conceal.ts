@@ -8,7 +8,7 @@ import type { Value } from '../../python/values.js';
 import { MASK } from '../encode.js';
 import { holdsSecret } from '../finalize.js';
 import { reading, SECRET } from '../marks.js';
-import type { Inputs } from '../session.js';
+import type { Session } from '../session.js';
 
 /** A need's key quotes the arguments of its call. */
 export function concealedNeed(need: AnswerableNeed, project: Project): AnswerableNeed {
@@ -37,12 +37,12 @@ export function concealedError(error: VarforgeError, project: Project): Varforge
 }
 
 /** Call it while the reading in which the fault arose is still the current one. */
-export function concealIfSecret(error: VarforgeError, { reveal, project }: Inputs): VarforgeError {
+export function concealIfSecret(error: VarforgeError, { reveal, project }: Session): VarforgeError {
   return reading.marks & SECRET && !reveal ? concealedError(error, project) : error;
 }
 
-/** A settled value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */
-export function refuseSecretName(settled: Value, what: string): Value {
-  if (!holdsSecret(settled)) return settled;
+/** A finalized value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */
+export function refuseSecretName(finalized: Value, what: string): Value {
+  if (!holdsSecret(finalized)) return finalized;
   throw new VarforgeError('unsupported', `${what} is made from a secret, and a name cannot be masked`);
 }

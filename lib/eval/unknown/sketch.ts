@@ -7,7 +7,7 @@ import type { Project } from '../../project/project.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { attempt, isSetback } from '../attempt.js';
-import { settle, withoutSecrets } from '../finalize.js';
+import { finalize, withoutSecrets } from '../finalize.js';
 import type { Scope } from '../scope.js';
 
 const GAP = '\0';
@@ -20,7 +20,7 @@ export class Sketch {
     const text = writtenText(raw);
     if (text === undefined || /\{[%#]|\$/.test(text)) return new Sketch(GAP);
     const filled = text.replace(/\{\{.*?\}\}(?!\})/gs, (part) => {
-      const value = attempt(scope.place.inputs, () => settle(scope.bind(new TemplateText(part), 'sketch')));
+      const value = attempt(scope.place.session, () => finalize(scope.bind(new TemplateText(part), 'sketch')));
       return isSetback(value) ? GAP : toText(withoutSecrets(value));
     });
     return new Sketch(filled.trim());

@@ -3,7 +3,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
 import type { Scope } from '../../eval/scope.js';
 import { doubtTable, Unknown } from '../../eval/unknown/doubts.js';
@@ -37,12 +37,12 @@ export function loadVarsFiles(play: Play, scope: Scope): VarsFiles {
 
 /** An entry is one name, or a list of which the first that exists is read. */
 function firstFound({ value, source }: Written, play: Play, scope: Scope): Layer | VarforgeError | undefined {
-  const { inputs } = scope.place;
-  const { project } = inputs;
+  const { session } = scope.place;
+  const { project } = session;
   const candidates = Array.isArray(value) ? value : [value];
   const missing: string[] = [];
   for (const [index, raw] of candidates.entries()) {
-    const name = attempt(inputs, () => revealed(settle(scope.bind(raw, 'vars_files'))));
+    const name = attempt(session, () => revealed(finalize(scope.bind(raw, 'vars_files'))));
     if (name instanceof UnknownValue) return doubtfulLayer(candidates.slice(index), name, play, scope);
     if (name instanceof VarforgeError) {
       if (name.code !== 'undefined') throw name.locatedAt(source);
@@ -66,7 +66,7 @@ function foldersOf(play: Play): string[] {
 }
 
 function doubtfulLayer(candidates: readonly Value[], { needs }: UnknownValue, play: Play, scope: Scope): Layer {
-  const { project } = scope.place.inputs;
+  const { project } = scope.place.session;
   const sketches = candidates.map((raw) => Sketch.of(raw, scope));
   if (sketches.some(({ isBlank }) => isBlank))
     return new Layer('vars-files', doubtTable([{ covers: () => true, needs }]));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mergeNeeds } from '../../diagnostics/unknown.js';
 import { OfScope } from '../../eval/cells.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { recipes } from '../../eval/layers.js';
 import { NO_NEEDS, Unknown } from '../../eval/unknown/doubts.js';
 import type { RoleUse } from '../../project/playbook/inheritance.js';
@@ -40,7 +40,7 @@ function dependencyNames(roles: readonly Role[]): string[] {
 
 function hostsAsName({ mapping }: Play): OfScope {
   return new OfScope((scope) =>
-    [revealed(settle(scope.bind(mapping.get('hosts') ?? '', 'hosts')))].flat().map(toText).join(','),
+    [revealed(finalize(scope.bind(mapping.get('hosts') ?? '', 'hosts')))].flat().map(toText).join(','),
   );
 }
 

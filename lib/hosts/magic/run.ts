@@ -1,11 +1,11 @@
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { Computed } from '../../eval/cells.js';
 import { recipes } from '../../eval/layers.js';
-import type { Inputs } from '../../eval/session.js';
+import type { Session } from '../../eval/session.js';
 import { Dict } from '../../python/dict.js';
 import { OnDemand } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
-import type { Estate } from '../fleet.js';
+import type { Fleet } from '../fleet.js';
 
 /** The release whose behaviour Varforge has. */
 const ANSIBLE_VERSION = Dict.of({ string: '2.20.3', full: '2.20.3', major: 2n, minor: 20n, revision: 3n });
@@ -20,23 +20,23 @@ export const UNANSWERED_PYTHON = new Computed(
 );
 
 /** The Python that runs Ansible, which only the caller knows. */
-export function controllerPython({ answers }: Inputs): Value {
+export function controllerPython({ answers }: Session): Value {
   return answers.get(NAME) ?? UNANSWERED_PYTHON;
 }
 
 /** The magic variables that are the same in every play. */
-export const RUN_MAGIC = recipes<Estate>({
-  playbook_dir: (estate) => estate.playbookFolder,
-  ansible_playbook_python: ({ inputs }) => controllerPython(inputs),
-  ansible_config_file: ({ inputs }) => inputs.project.config.path ?? null,
-  groups: (estate) => estate.groups(),
+export const RUN_MAGIC = recipes<Fleet>({
+  playbook_dir: (fleet) => fleet.playbookFolder,
+  ansible_playbook_python: ({ session }) => controllerPython(session),
+  ansible_config_file: ({ session }) => session.project.config.path ?? null,
+  groups: (fleet) => fleet.groups(),
   ansible_version: () => ANSIBLE_VERSION,
   ansible_check_mode: () => false,
   ansible_diff_mode: () => false,
-  ansible_forks: ({ inputs }) => BigInt(inputs.project.config.get('DEFAULT_FORKS')),
+  ansible_forks: ({ session }) => BigInt(session.project.config.get('DEFAULT_FORKS')),
   ansible_inventory_sources: ({ inventory }) => [...inventory.sources],
   ansible_skip_tags: ({ options }) => [...options.skipTags],
   ansible_limit: ({ options }) => options.limit,
   ansible_run_tags: ({ options }) => [...options.tags],
-  ansible_verbosity: ({ inputs }) => BigInt(inputs.project.config.get('DEFAULT_VERBOSITY')),
+  ansible_verbosity: ({ session }) => BigInt(session.project.config.get('DEFAULT_VERBOSITY')),
 });

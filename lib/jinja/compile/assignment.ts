@@ -4,12 +4,12 @@ import { defined, type Value } from '../../python/values.js';
 import { Namespace } from '../runtime/objects.js';
 import type { Frame } from '../runtime/render.js';
 import type { Target } from '../syntax/tree.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 
 export type Assign = (frame: Frame, value: Value) => void;
 
 /** @param exported Whether a template that imports this one gets the name. */
-export function compileNameAssignment(name: string, scope: Scope, exported = true): Assign {
+export function compileNameAssignment(name: string, scope: LexicalScope, exported = true): Assign {
   const slot = scope.slotOf(name);
   if (scope.kind !== 'template') {
     return (frame, value) => {
@@ -22,7 +22,7 @@ export function compileNameAssignment(name: string, scope: Scope, exported = tru
   };
 }
 
-export function compileAssignment(target: Target, scope: Scope): Assign {
+export function compileAssignment(target: Target, scope: LexicalScope): Assign {
   if (target.typename === 'Symbol') {
     if (target.value === 'loop' && scope.beyond('function', 'with', 'capture').kind === 'loop') {
       scope.unit.fail(target, "'loop' cannot be assigned to inside a loop");

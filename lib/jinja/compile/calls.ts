@@ -12,7 +12,7 @@ import { isMutator, MUTATOR_NAMES } from '../runtime/ownership.js';
 import type { Evaluate, Frame, Render } from '../runtime/render.js';
 import type { Call, CallArguments, PluginCall } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 import type { Unit } from './unit.js';
 
 interface CompiledArguments {
@@ -23,7 +23,7 @@ interface CompiledArguments {
 function compilePositional(
   first: readonly Evaluate[],
   { positional, morePositional }: CallArguments,
-  scope: Scope,
+  scope: LexicalScope,
 ): CompiledArguments['positional'] {
   const written = [...first, ...positional.map((node) => compileExpression(node, scope))];
   const more = morePositional && compileExpression(morePositional, scope);
@@ -47,7 +47,7 @@ function addKeywords(keywords: Map<string, Value>, more: Value): void {
 
 function compileKeywords(
   { keywords, moreKeywords }: CallArguments,
-  scope: Scope,
+  scope: LexicalScope,
   caller?: Evaluate,
 ): CompiledArguments['keywords'] {
   const written = [...keywords].map(([name, node]) => ({ name, evaluate: compileExpression(node, scope) }));
@@ -68,7 +68,7 @@ function isLongList(value: Value | undefined): boolean {
   return Array.isArray(value) && value.length >= WORTH_RECALLING;
 }
 
-export function compilePluginCall(node: PluginCall, scope: Scope): Evaluate {
+export function compilePluginCall(node: PluginCall, scope: LexicalScope): Evaluate {
   const { unit } = scope;
   const { kind, name } = node;
   const plugin = unit.environment.plugins[kind](name);
@@ -87,7 +87,7 @@ export function compilePluginCall(node: PluginCall, scope: Scope): Evaluate {
 }
 
 /** @param caller The body of a `call` block. */
-export function compileCall(node: Call, scope: Scope, caller?: Evaluate): Evaluate {
+export function compileCall(node: Call, scope: LexicalScope, caller?: Evaluate): Evaluate {
   const { unit } = scope;
   const callee = compileExpression(node.callee, scope);
   const positional = compilePositional([], node.args, scope);

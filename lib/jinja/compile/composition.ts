@@ -10,7 +10,7 @@ import type { Expression, StatementOf } from '../syntax/tree.js';
 import type { Template } from '../template.js';
 import { compileNameAssignment } from './assignment.js';
 import { compileExpression } from './expressions.js';
-import { Scope } from './lexical-scope.js';
+import { LexicalScope } from './lexical-scope.js';
 import { compileBody } from './statements.js';
 
 interface Inclusion {
@@ -24,11 +24,11 @@ function requireTemplate({ render }: Frame, name: Value): Template {
   return template;
 }
 
-function pageFor({ withContext }: Inclusion, scope: Scope, frame: Frame): Page {
+function pageFor({ withContext }: Inclusion, scope: LexicalScope, frame: Frame): Page {
   return withContext ? frame.page.withLocals(scope.locals(frame)) : new Page(frame.render, false);
 }
 
-export function compileInclude(node: StatementOf<'Include'>, scope: Scope): Execute {
+export function compileInclude(node: StatementOf<'Include'>, scope: LexicalScope): Execute {
   const choices = compileExpression(node.template, scope);
   return (frame, output) => {
     const written = defined(choices(frame)) ?? [];
@@ -44,7 +44,7 @@ export function compileInclude(node: StatementOf<'Include'>, scope: Scope): Exec
   };
 }
 
-function compileModule(node: Inclusion, scope: Scope): (frame: Frame) => TemplateModule {
+function compileModule(node: Inclusion, scope: LexicalScope): (frame: Frame) => TemplateModule {
   const name = compileExpression(node.template, scope);
   return (frame) => {
     const page = pageFor(node, scope, frame);
@@ -55,14 +55,14 @@ function compileModule(node: Inclusion, scope: Scope): (frame: Frame) => Templat
   };
 }
 
-export function compileImport(node: StatementOf<'Import'>, scope: Scope): Execute {
+export function compileImport(node: StatementOf<'Import'>, scope: LexicalScope): Execute {
   const load = compileModule(node, scope);
   if (node.target.typename !== 'Symbol') return scope.unit.fail(node, "expected a name after 'as'");
   const assign = compileNameAssignment(node.target.value, scope, false);
   return (frame) => void assign(frame, load(frame));
 }
 
-export function compileFromImport(node: StatementOf<'FromImport'>, scope: Scope): Execute {
+export function compileFromImport(node: StatementOf<'FromImport'>, scope: LexicalScope): Execute {
   const load = compileModule(node, scope);
   const imports = node.names.map(({ name, alias }) => ({ name, assign: compileNameAssignment(alias, scope, false) }));
   return (frame) => {
@@ -75,7 +75,7 @@ export function compileFromImport(node: StatementOf<'FromImport'>, scope: Scope)
   };
 }
 
-export function compileExtends(node: StatementOf<'Extends'>, scope: Scope): Execute {
+export function compileExtends(node: StatementOf<'Extends'>, scope: LexicalScope): Execute {
   if (scope.kind !== 'template') scope.unit.fail(node, "'extends' cannot stand inside a loop, block or macro");
   scope.unit.mayExtend = true;
   const name = compileExpression(node.template, scope);
@@ -88,9 +88,9 @@ export function compileExtends(node: StatementOf<'Extends'>, scope: Scope): Exec
   };
 }
 
-function defineBlock(node: StatementOf<'Block'>, { unit }: Scope): void {
+function defineBlock(node: StatementOf<'Block'>, { unit }: LexicalScope): void {
   const { name } = node;
-  const scope = new Scope(unit, 'block');
+  const scope = new LexicalScope(unit, 'block');
   const superSlot = scope.slotOf('super');
   const body = scope.complete(() => compileBody(node.body, scope));
   if (unit.blocks.has(name)) unit.fail(node, `the block '${name}' is defined twice`);
@@ -103,7 +103,7 @@ function defineBlock(node: StatementOf<'Block'>, { unit }: Scope): void {
   });
 }
 
-export function compileBlock(node: StatementOf<'Block'>, scope: Scope): Execute {
+export function compileBlock(node: StatementOf<'Block'>, scope: LexicalScope): Execute {
   const { name, scoped, required } = node;
   defineBlock(node, scope);
   if (scoped) scope.readImplicit('loop');

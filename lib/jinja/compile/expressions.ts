@@ -8,16 +8,16 @@ import type { Evaluate } from '../runtime/render.js';
 import { NO_ELSE } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
 import { compileCall, compilePluginCall } from './calls.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 import { compileAttribute, compileItem, compileSlice } from './members.js';
 import { compileArithmetic, compileComparison, compileSign } from './operators.js';
 import { compileInnerBody } from './statements.js';
 
-export function compileExpression(node: Expression, scope: Scope): Evaluate {
+export function compileExpression(node: Expression, scope: LexicalScope): Evaluate {
   return nested(() => compileNode(node, scope));
 }
 
-function compileNode(node: Expression, scope: Scope): Evaluate {
+function compileNode(node: Expression, scope: LexicalScope): Evaluate {
   switch (node.typename) {
     case 'Symbol':
       return scope.reader(node);
@@ -69,7 +69,7 @@ function compileNode(node: Expression, scope: Scope): Evaluate {
   }
 }
 
-function compileLiteral(value: Value, { unit }: Scope): Evaluate {
+function compileLiteral(value: Value, { unit }: LexicalScope): Evaluate {
   const { embedding } = unit.environment;
   if (typeof value === 'string' && embedding.isTemplate(value)) {
     if (unit.evaluatesLiterals) return ({ render }) => render.own(embedding.evaluate(value, render.context));
@@ -78,12 +78,12 @@ function compileLiteral(value: Value, { unit }: Scope): Evaluate {
   return () => value;
 }
 
-function compileList(nodes: readonly Expression[], scope: Scope): (...args: Parameters<Evaluate>) => Value[] {
+function compileList(nodes: readonly Expression[], scope: LexicalScope): (...args: Parameters<Evaluate>) => Value[] {
   const members = nodes.map((node) => compileExpression(node, scope));
   return (frame) => members.map((member) => member(frame));
 }
 
-function compileDict(node: ExpressionOf<'Dict'>, scope: Scope): Evaluate {
+function compileDict(node: ExpressionOf<'Dict'>, scope: LexicalScope): Evaluate {
   const pairs = node.pairs.map(([key, value]) => ({
     key: compileExpression(key, scope),
     value: compileExpression(value, scope),
@@ -95,7 +95,7 @@ function compileDict(node: ExpressionOf<'Dict'>, scope: Scope): Evaluate {
   };
 }
 
-function compileConcat(nodes: readonly Expression[], scope: Scope): Evaluate {
+function compileConcat(nodes: readonly Expression[], scope: LexicalScope): Evaluate {
   const operands = compileList(nodes, scope);
   return (frame) => {
     let text = '';
@@ -107,7 +107,7 @@ function compileConcat(nodes: readonly Expression[], scope: Scope): Evaluate {
   };
 }
 
-function compileLogic(node: ExpressionOf<'And' | 'Or'>, scope: Scope): Evaluate {
+function compileLogic(node: ExpressionOf<'And' | 'Or'>, scope: LexicalScope): Evaluate {
   const left = compileExpression(node.left, scope);
   const right = compileExpression(node.right, scope);
   const decisive = node.typename === 'Or';
@@ -117,7 +117,7 @@ function compileLogic(node: ExpressionOf<'And' | 'Or'>, scope: Scope): Evaluate 
   };
 }
 
-function compileInlineIf(node: ExpressionOf<'InlineIf'>, scope: Scope): Evaluate {
+function compileInlineIf(node: ExpressionOf<'InlineIf'>, scope: LexicalScope): Evaluate {
   const test = compileExpression(node.test, scope);
   const body = compileExpression(node.body, scope);
   const otherwise: Evaluate = node.otherwise ? compileExpression(node.otherwise, scope) : () => NO_ELSE;

@@ -18,7 +18,7 @@ interface Binding {
 }
 
 /** The names of one body, resolved to slots of a frame. */
-export class Scope {
+export class LexicalScope {
   readonly #bindings = new Map<string, Binding>();
   readonly #mentioned = new Set<string>();
   readonly #slots: number[] = [];
@@ -31,7 +31,7 @@ export class Scope {
   constructor(
     readonly unit: Unit,
     readonly kind: ScopeKind,
-    readonly outer?: Scope,
+    readonly outer?: LexicalScope,
     private readonly implicit: readonly string[] = [],
   ) {
     this.#frame = outer && kind !== 'function' ? outer.#frame : { size: 0 };
@@ -43,17 +43,17 @@ export class Scope {
    */
   inner<Compiled>(
     kind: ScopeKind,
-    compile: (scope: Scope) => Compiled,
+    compile: (scope: LexicalScope) => Compiled,
     implicit?: readonly string[],
   ): { readonly compiled: Compiled } {
     const pending = { compiled: undefined as Compiled };
     this.#postponed.push(() => {
-      pending.compiled = new Scope(this.unit, kind, this, implicit).complete(compile);
+      pending.compiled = new LexicalScope(this.unit, kind, this, implicit).complete(compile);
     });
     return pending;
   }
 
-  complete<Compiled>(compile: (scope: Scope) => Compiled): Compiled {
+  complete<Compiled>(compile: (scope: LexicalScope) => Compiled): Compiled {
     const compiled = compile(this);
     for (const compileInner of this.#postponed.splice(0)) compileInner();
     return compiled;
@@ -71,7 +71,7 @@ export class Scope {
   }
 
   /** The nearest scope, from this one outwards, that is of none of these kinds. */
-  beyond(...kinds: ScopeKind[]): Scope {
+  beyond(...kinds: ScopeKind[]): LexicalScope {
     return this.outer && kinds.includes(this.kind) ? this.outer.beyond(...kinds) : this;
   }
 

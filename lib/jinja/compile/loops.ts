@@ -9,13 +9,13 @@ import { type Execute, Frame, type Jump } from '../runtime/render.js';
 import type { StatementOf } from '../syntax/tree.js';
 import { compileAssignment } from './assignment.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 import { compileBody, compileInnerBody } from './statements.js';
 
 type Recurse = (members: Value) => Value;
 type RunLoop = (frame: Frame, output: Output, source: Value, depth: number, recurse?: Recurse) => Jump;
 
-export function compileFor(node: StatementOf<'For'>, scope: Scope): Execute {
+export function compileFor(node: StatementOf<'For'>, scope: LexicalScope): Execute {
   const source = compileExpression(node.source, scope);
   if (!node.recursive) {
     const run = compileTurns(node, scope);
@@ -36,7 +36,7 @@ export function compileFor(node: StatementOf<'For'>, scope: Scope): Execute {
   };
 }
 
-function compileTurns(node: StatementOf<'For'>, scope: Scope): RunLoop {
+function compileTurns(node: StatementOf<'For'>, scope: LexicalScope): RunLoop {
   const { target, test } = node;
   const filter =
     test &&

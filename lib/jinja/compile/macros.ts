@@ -4,7 +4,7 @@ import { Macro, type MacroArguments, type MacroSignature } from '../runtime/macr
 import { type Evaluate, Frame } from '../runtime/render.js';
 import type { MacroDefinition } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 import { compileBody } from './statements.js';
 
 const STEPS_OF_A_CALL = 4;
@@ -16,7 +16,7 @@ interface CompiledMacro {
 }
 
 /** Gives the macro as a value, which sees the names of the frame that it was defined in. */
-export function compileMacro(definition: MacroDefinition, scope: Scope): Evaluate {
+export function compileMacro(definition: MacroDefinition, scope: LexicalScope): Evaluate {
   const implicit = IMPLICIT_PARAMETERS.filter(
     (name) => !definition.parameters.some((parameter) => parameter.name === name),
   );
@@ -27,7 +27,7 @@ export function compileMacro(definition: MacroDefinition, scope: Scope): Evaluat
   };
 }
 
-function compileMacroBody({ name, parameters, body }: MacroDefinition, scope: Scope): CompiledMacro {
+function compileMacroBody({ name, parameters, body }: MacroDefinition, scope: LexicalScope): CompiledMacro {
   const slots = parameters.map((parameter) => scope.slotOf(parameter.name));
   const fallbacks = parameters.map(({ name: parameter, fallback }): Evaluate => {
     if (fallback) return compileExpression(fallback, scope);

@@ -8,7 +8,7 @@ import { type Evaluate, type Frame, NeedsOwnership } from '../runtime/render.js'
 import { NO_ELSE, undefinedMember } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 
 /** `a.b.c`, if the expression is no more than that. */
 function pathOf(node: Expression): string | undefined {
@@ -28,7 +28,7 @@ function attributeOf(container: Value, name: string, { render }: Frame): Value |
 
 function compileMissing(
   node: ExpressionOf<'Attribute' | 'Item'>,
-  { unit }: Scope,
+  { unit }: LexicalScope,
 ): (container: Value, key: Value) => Value {
   const [owner, source] = [pathOf(node.target), unit.sourceOf(node)];
   return (container, key) => {
@@ -38,7 +38,7 @@ function compileMissing(
 }
 
 /** `a.b` tries the attribute first, and then the item. */
-export function compileAttribute(node: ExpressionOf<'Attribute'>, scope: Scope): Evaluate {
+export function compileAttribute(node: ExpressionOf<'Attribute'>, scope: LexicalScope): Evaluate {
   const { name } = node;
   const target = compileExpression(node.target, scope);
   const missing = compileMissing(node, scope);
@@ -54,7 +54,7 @@ export function compileAttribute(node: ExpressionOf<'Attribute'>, scope: Scope):
 }
 
 /** `a[b]` tries the item first, and then the attribute. */
-export function compileItem(node: ExpressionOf<'Item'>, scope: Scope): Evaluate {
+export function compileItem(node: ExpressionOf<'Item'>, scope: LexicalScope): Evaluate {
   const target = compileExpression(node.target, scope);
   const index = compileExpression(node.key, scope);
   const missing = compileMissing(node, scope);
@@ -68,7 +68,7 @@ export function compileItem(node: ExpressionOf<'Item'>, scope: Scope): Evaluate 
   };
 }
 
-export function compileSlice(node: ExpressionOf<'Slice'>, scope: Scope): Evaluate {
+export function compileSlice(node: ExpressionOf<'Slice'>, scope: LexicalScope): Evaluate {
   const target = compileExpression(node.target, scope);
   const [start, stop, step] = node.bounds.map((bound) => compileExpression(bound, scope)) as [
     Evaluate,

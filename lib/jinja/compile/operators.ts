@@ -16,7 +16,7 @@ import type { Value } from '../../python/values.js';
 import type { Evaluate } from '../runtime/render.js';
 import type { ArithmeticOperator, ComparisonOperator, ExpressionOf, Operands } from '../syntax/tree.js';
 import { compileExpression } from './expressions.js';
-import type { Scope } from './lexical-scope.js';
+import type { LexicalScope } from './lexical-scope.js';
 
 const ARITHMETIC: Readonly<Record<ArithmeticOperator | '**', BinaryOperator>> = {
   '+': add,
@@ -39,7 +39,7 @@ const COMPARISONS: Readonly<Record<ComparisonOperator, (left: Value, right: Valu
   'not in': (left, right) => !contains(right, left),
 };
 
-export function compileArithmetic(symbol: keyof typeof ARITHMETIC, node: Operands, scope: Scope): Evaluate {
+export function compileArithmetic(symbol: keyof typeof ARITHMETIC, node: Operands, scope: LexicalScope): Evaluate {
   const operate = ARITHMETIC[symbol];
   const left = compileExpression(node.left, scope);
   const right = compileExpression(node.right, scope);
@@ -52,13 +52,13 @@ export function compileArithmetic(symbol: keyof typeof ARITHMETIC, node: Operand
   };
 }
 
-export function compileSign(node: ExpressionOf<'Neg' | 'Pos'>, scope: Scope): Evaluate {
+export function compileSign(node: ExpressionOf<'Neg' | 'Pos'>, scope: LexicalScope): Evaluate {
   const operate = node.typename === 'Neg' ? negate : positive;
   const target = compileExpression(node.target, scope);
   return (frame) => operate(target(frame));
 }
 
-export function compileComparison(node: ExpressionOf<'Compare'>, scope: Scope): Evaluate {
+export function compileComparison(node: ExpressionOf<'Compare'>, scope: LexicalScope): Evaluate {
   const first = compileExpression(node.first, scope);
   const links = node.rest.map(({ operator, operand }) => ({
     holds: COMPARISONS[operator],

@@ -7,17 +7,17 @@ import { compileAssignment, compileNameAssignment } from './assignment.js';
 import { compileCall } from './calls.js';
 import { compileBlock, compileExtends, compileFromImport, compileImport, compileInclude } from './composition.js';
 import { compileExpression } from './expressions.js';
-import type { Scope, ScopeKind } from './lexical-scope.js';
+import type { LexicalScope, ScopeKind } from './lexical-scope.js';
 import { compileFor } from './loops.js';
 import { compileMacro } from './macros.js';
 
 const NOTHING: Execute = () => undefined;
 
-export function compileBody(body: Body, scope: Scope): Execute {
+export function compileBody(body: Body, scope: LexicalScope): Execute {
   return inSequence(body.map((node) => located(node, scope, compileStatement(node, scope))));
 }
 
-export function compileInnerBody(kind: ScopeKind, body: Body, scope: Scope): Execute {
+export function compileInnerBody(kind: ScopeKind, body: Body, scope: LexicalScope): Execute {
   if (body.length === 0) return NOTHING;
   const pending = scope.inner(kind, (inner) => ({ inner, run: compileBody(body, inner) }));
   return (frame, output) => {
@@ -38,7 +38,7 @@ function inSequence(steps: readonly Execute[]): Execute {
 }
 
 /** In a template file, gives the node's line to a fault that has none. */
-function located<Run extends Execute | Evaluate>(node: Statement | Expression, scope: Scope, run: Run): Run {
+function located<Run extends Execute | Evaluate>(node: Statement | Expression, scope: LexicalScope, run: Run): Run {
   const source = scope.unit.sourceOf(node);
   if (source === undefined || (node.typename === 'Output' && node.children[0]?.typename === 'TemplateData')) return run;
   return ((frame, output): unknown => {
@@ -50,7 +50,7 @@ function located<Run extends Execute | Evaluate>(node: Statement | Expression, s
   }) as Execute as Run;
 }
 
-function compileStatement(node: Statement, scope: Scope): Execute {
+function compileStatement(node: Statement, scope: LexicalScope): Execute {
   switch (node.typename) {
     case 'Output':
       return inSequence(node.children.map((child) => compileOutput(child, scope)));
@@ -96,14 +96,14 @@ function compileStatement(node: Statement, scope: Scope): Execute {
   }
 }
 
-function compileOutput(node: Expression, scope: Scope): Execute {
+function compileOutput(node: Expression, scope: LexicalScope): Execute {
   const write = compileWrite(node, scope);
   // After `extends`, only the parent writes to the page.
   if (scope.beyond('loop', 'with').kind !== 'template' || !scope.unit.mayExtend) return write;
   return (frame, output) => (frame.page.parent ? undefined : write(frame, output));
 }
 
-function compileWrite(node: Expression, scope: Scope): Execute {
+function compileWrite(node: Expression, scope: LexicalScope): Execute {
   if (node.typename === 'TemplateData') return (_frame, output) => void output.write(node.value);
   const evaluate = compileExpression(node, scope);
   const source = scope.unit.sourceOf(node);
@@ -118,7 +118,7 @@ function compileWrite(node: Expression, scope: Scope): Execute {
   };
 }
 
-function compileIf(node: StatementOf<'If'>, scope: Scope): Execute {
+function compileIf(node: StatementOf<'If'>, scope: LexicalScope): Execute {
   const branches = node.branches.map(({ test, body }) => {
     const value = compileExpression(test, scope);
     return {
@@ -133,7 +133,7 @@ function compileIf(node: StatementOf<'If'>, scope: Scope): Execute {
   };
 }
 
-function compileWith({ bindings, body }: StatementOf<'With'>, scope: Scope): Execute {
+function compileWith({ bindings, body }: StatementOf<'With'>, scope: LexicalScope): Execute {
   const values = bindings.map(([, value]) => compileExpression(value, scope));
   const pending = scope.inner('with', (inner): Execute => {
     const assigns = bindings.map(([target]) => compileAssignment(target, inner));

@@ -6,15 +6,15 @@ import { HostComparison, regroupings } from '../../analysis/diff/hosts.js';
 import { comparePayloads, type Plan } from '../../analysis/diff/payloads.js';
 import { type Comparison, VariableComparison } from '../../analysis/diff/variables.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import type { Value } from '../../python/values.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
 import type { Backend } from '../backend.js';
-import { Compilation, type OpenEstate } from '../compilation.js';
+import { Compilation, type OpenFleet } from '../compilation.js';
 import { hostScopes, type ScopeOf, selectHosts, shardOf, withProgress } from '../host-scopes.js';
 import type { Call } from '../protocol/call.js';
 import type { RequestOf } from '../protocol/request.js';
-import { type Answer, AnswerWriter, Data, toJson } from '../protocol/response-body.js';
+import { Data, type ResponseBody, ResponseWriter, toJson } from '../protocol/response-body.js';
 import { newRun } from './plan.js';
 
 /** A source alone does not say which side it is on. */
@@ -27,18 +27,18 @@ function inBase<T>(work: () => T): T {
 }
 
 /** Without `play`, a playbook adds only the group_vars and host_vars beside it. */
-function scopesOf(estate: Estate, { playbook, play }: RequestOf<'diff'>): ScopeOf {
-  if (playbook === undefined || play !== undefined) return hostScopes(estate, { playbook, play });
-  estate.enterFolder(posix.dirname(estate.inputs.project.resolve(playbook)));
-  return hostScopes(estate, {});
+function scopesOf(fleet: Fleet, { playbook, play }: RequestOf<'diff'>): ScopeOf {
+  if (playbook === undefined || play !== undefined) return hostScopes(fleet, { playbook, play });
+  fleet.enterFolder(posix.dirname(fleet.session.project.resolve(playbook)));
+  return hostScopes(fleet, {});
 }
 
-function plansOf(call: Call<'diff'>, backend: Backend, playbook: string, open: OpenEstate): [Plan, Plan] {
+function plansOf(call: Call<'diff'>, backend: Backend, playbook: string, open: OpenFleet): [Plan, Plan] {
   const planBase: Plan = (listener) => {
-    const estate = open('base');
-    const { project } = estate.inputs;
+    const fleet = open('base');
+    const { project } = fleet.session;
     // A playbook that the change adds had no payloads before.
-    if (project.files.kind(project.resolve(playbook))) runPlaybook(newRun(call, backend, estate, listener), playbook);
+    if (project.files.kind(project.resolve(playbook))) runPlaybook(newRun(call, backend, fleet, listener), playbook);
   };
   return [
     (listener) => inBase(() => planBase(listener)),
@@ -50,18 +50,18 @@ function held(value: Value | undefined): Data | undefined {
   return value === undefined ? undefined : new Data(value);
 }
 
-function compare(call: Call<'diff'>, backend: Backend, open: OpenEstate, trailer: () => object): Answer {
+function compare(call: Call<'diff'>, backend: Backend, open: OpenFleet, trailer: () => object): ResponseBody {
   const { request } = call;
-  const estates = [inBase(() => open('base')), open()] as const;
-  const [base, head] = estates;
-  const { reveal } = head.inputs;
-  const [changes, causes] = [new Changes(reveal), new CauseFinder(estates)];
-  const comparison: Comparison = { estates, changes, causes, fingerprints: new Fingerprints() };
+  const fleets = [inBase(() => open('base')), open()] as const;
+  const [base, head] = fleets;
+  const { reveal } = head.session;
+  const [changes, causes] = [new Changes(reveal), new CauseFinder(fleets)];
+  const comparison: Comparison = { fleets, changes, causes, fingerprints: new Fingerprints() };
   const names = [
-    ...new Set([head, base].flatMap((estate) => selectHosts(estate, { hosts: request.hosts }).map(({ name }) => name))),
+    ...new Set([head, base].flatMap((fleet) => selectHosts(fleet, { hosts: request.hosts }).map(({ name }) => name))),
   ];
   const [baseScopes, headScopes] = [inBase(() => scopesOf(base, request)), scopesOf(head, request)];
-  const hosts = new HostComparison(estates, changes, causes);
+  const hosts = new HostComparison(fleets, changes, causes);
   const variables = new VariableComparison(comparison);
   const oneSided = new Set<string>();
   for (const name of withProgress(shardOf(names, request.shard), backend)) {
@@ -75,13 +75,13 @@ function compare(call: Call<'diff'>, backend: Backend, open: OpenEstate, trailer
   if (request.playbook !== undefined)
     comparePayloads(plansOf(call, backend, request.playbook, open), oneSided, comparison);
 
-  const writer = new AnswerWriter('{"changes":[');
+  const writer = new ResponseWriter('{"changes":[');
   for (const change of changes.list())
     writer.member(toJson({ ...change, before: held(change.before), after: held(change.after) }, reveal));
-  return writer.finish(']', { regrouped: regroupings(estates, names), ...trailer() });
+  return writer.finish(']', { regrouped: regroupings(fleets, names), ...trailer() });
 }
 
-export async function diffProjects(call: Call<'diff'>, backend: Backend): Promise<Answer> {
+export async function diffProjects(call: Call<'diff'>, backend: Backend): Promise<ResponseBody> {
   const { request } = call;
   if (request.shard && request.playbook !== undefined) {
     throw new VarforgeError(
@@ -90,6 +90,6 @@ export async function diffProjects(call: Call<'diff'>, backend: Backend): Promis
     );
   }
   const compilation = await Compilation.open(call, backend);
-  await compilation.prefetchFacts((estate) => selectHosts(estate, request));
+  await compilation.prefetchFacts((fleet) => selectHosts(fleet, request));
   return compilation.compute((open) => compare(call, backend, open, () => compilation.trailer()));
 }

@@ -4,14 +4,14 @@ import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
 import { Signal, VarforgeError } from '../../diagnostics/errors.js';
 import { encodeText } from '../../eval/encode.js';
 import type { Scope } from '../../eval/scope.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
 import type { Backend } from '../backend.js';
 import { Compilation } from '../compilation.js';
 import { hostScopes, selectHosts, withProgress } from '../host-scopes.js';
 import type { Call } from '../protocol/call.js';
-import { type Answer, AnswerWriter, Data, toJson } from '../protocol/response-body.js';
+import { Data, type ResponseBody, ResponseWriter, toJson } from '../protocol/response-body.js';
 import { newRun } from './plan.js';
 
 type Explain = (scope: Scope) => Explanation<Data>;
@@ -33,14 +33,14 @@ function noSuchTask(wanted: Source, met: Iterable<Source>): VarforgeError {
 function explainAtTask(
   call: Call<'explain'>,
   backend: Backend,
-  estate: Estate,
+  fleet: Fleet,
   wanted: Source,
   explain: Explain,
 ): Map<string, Explanation<Data>> {
   const { playbook } = call.request;
   if (playbook === undefined) throw new VarforgeError('bad-request', "'task' needs a 'playbook'");
   if (!/:\d+$/.test(wanted)) throw new VarforgeError('bad-request', `'task' must be path:line, not '${wanted}'`);
-  const hosts = selectHosts(estate, call.request).map(({ name }) => name);
+  const hosts = selectHosts(fleet, call.request).map(({ name }) => name);
   const waiting = new Set(hosts);
   const explained = new Map<string, Explanation<Data>>();
   const met = new Set<Source>();
@@ -51,7 +51,7 @@ function explainAtTask(
     if (waiting.size === 0) throw new AllExplained('every host is explained');
   }
   try {
-    runPlaybook(newRun(call, backend, estate, { visit, payload: () => undefined }), playbook);
+    runPlaybook(newRun(call, backend, fleet, { visit, payload: () => undefined }), playbook);
   } catch (error) {
     if (!(error instanceof AllExplained)) throw error;
   }
@@ -60,22 +60,22 @@ function explainAtTask(
   return new Map(hosts.map((host) => [host, explained.get(host) ?? { error, definitions: [], uses: {} }]));
 }
 
-export async function explainVariable(call: Call<'explain'>, backend: Backend): Promise<Answer> {
+export async function explainVariable(call: Call<'explain'>, backend: Backend): Promise<ResponseBody> {
   const { request } = call;
   const compilation = await Compilation.open(call, backend);
-  await compilation.prefetchFacts((estate) => selectHosts(estate, request));
+  await compilation.prefetchFacts((fleet) => selectHosts(fleet, request));
   return compilation.compute((open) => {
-    const estate = open();
-    const writer = new AnswerWriter('{"hosts":{');
+    const fleet = open();
+    const writer = new ResponseWriter('{"hosts":{');
     const explain: Explain = (scope) =>
-      new Explainer(estate, (value) => new Data(value)).explain({ scope, name: request.name, key: undefined });
+      new Explainer(fleet, (value) => new Data(value)).explain({ scope, name: request.name, key: undefined });
     const write = (host: string, explanation: Explanation<Data>): void =>
-      writer.member(`${encodeText(host)}:${toJson(explanation, estate.inputs.reveal)}`);
+      writer.member(`${encodeText(host)}:${toJson(explanation, fleet.session.reveal)}`);
     if (request.task === undefined) {
-      const scopeOf = hostScopes(estate, request);
-      for (const host of withProgress(selectHosts(estate, request), backend)) write(host.name, explain(scopeOf(host)));
+      const scopeOf = hostScopes(fleet, request);
+      for (const host of withProgress(selectHosts(fleet, request), backend)) write(host.name, explain(scopeOf(host)));
     } else {
-      for (const [host, explanation] of explainAtTask(call, backend, estate, request.task, explain))
+      for (const [host, explanation] of explainAtTask(call, backend, fleet, request.task, explain))
         write(host, explanation);
     }
     return writer.finish('}', compilation.trailer());

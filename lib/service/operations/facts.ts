@@ -6,7 +6,7 @@ import { updateFacts } from '../../facts/update.js';
 import type { Dict } from '../../python/dict.js';
 import type { Backend } from '../backend.js';
 import { type Call, dictField } from '../protocol/call.js';
-import { type Answer, answerWith } from '../protocol/response-body.js';
+import { type ResponseBody, respondWith } from '../protocol/response-body.js';
 
 export const DEFAULT_FACT_SCOPE = 'default';
 
@@ -23,7 +23,7 @@ export function openFactCache(
 }
 
 /** A host whose facts are refused fails the request, but the other hosts are stored. Repeating a request is safe. */
-export async function setFacts(call: Call<'facts.set'>, backend: Backend): Promise<Answer> {
+export async function setFacts(call: Call<'facts.set'>, backend: Backend): Promise<ResponseBody> {
   const cache = await openFactCache(call.request, backend);
   const factsByHost = dictField(call, 'facts');
   const names = factsByHost.keys().map(String);
@@ -39,26 +39,26 @@ export async function setFacts(call: Call<'facts.set'>, backend: Backend): Promi
     }
   });
   if (refusals.length > 0) throw refusals[0];
-  return answerWith({ hosts: byHost(names, outcomes, shown) });
+  return respondWith({ hosts: byHost(names, outcomes, shown) });
 }
 
-export async function getFacts({ request }: Call<'facts.get'>, backend: Backend): Promise<Answer> {
+export async function getFacts({ request }: Call<'facts.get'>, backend: Backend): Promise<ResponseBody> {
   const cache = await openFactCache(request, backend);
   const { records, expired } = await cache.get(request.hostNames);
   const hosts = byHost(request.hostNames, records, (record) => ({ facts: record.facts, ...shown(record) }));
   const warning = expiryWarning(expired);
-  return answerWith({ hosts, warnings: warning && [warning] });
+  return respondWith({ hosts, warnings: warning && [warning] });
 }
 
-export async function deleteFacts({ request }: Call<'facts.delete'>, backend: Backend): Promise<Answer> {
+export async function deleteFacts({ request }: Call<'facts.delete'>, backend: Backend): Promise<ResponseBody> {
   const cache = await openFactCache(request, backend);
   const { records, expired } = await cache.get(request.hostNames);
   await forEachHost([...records.keys(), ...expired.keys()], backend.deadline, (host) => cache.delete(host));
   const hosts = byHost(request.hostNames, records, (record) => ({ facts: readableFacts(record), ...shown(record) }));
-  return answerWith({ hosts });
+  return respondWith({ hosts });
 }
 
-export async function listFacts({ request }: Call<'facts.list'>, backend: Backend): Promise<Answer> {
+export async function listFacts({ request }: Call<'facts.list'>, backend: Backend): Promise<ResponseBody> {
   const cache = await openFactCache(request, backend);
   const names = (await cache.keys()).sort();
   const { records, expired } = await cache.get(names);
@@ -68,7 +68,7 @@ export async function listFacts({ request }: Call<'facts.list'>, backend: Backen
     ageSeconds: Math.max(0, Math.floor((now - times.updatedAt) / 1000)),
     expired: expired.has(host),
   }));
-  return answerWith({ hosts });
+  return respondWith({ hosts });
 }
 
 function shown({ updatedAt, expiresAt }: FactTimes): Record<keyof FactTimes, string> {

@@ -1,5 +1,5 @@
 import { attempt, isSetback } from '../../eval/attempt.js';
-import { settle, withoutSecrets } from '../../eval/finalize.js';
+import { finalize, withoutSecrets } from '../../eval/finalize.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Backend } from '../backend.js';
@@ -7,18 +7,18 @@ import { Compilation } from '../compilation.js';
 import { selectHosts } from '../host-scopes.js';
 import type { Call } from '../protocol/call.js';
 import type { RequestOf } from '../protocol/request.js';
-import { type Answer, answerWith } from '../protocol/response-body.js';
+import { type ResponseBody, respondWith } from '../protocol/response-body.js';
 
-export async function listInventory(call: Call<'inventory'>, backend: Backend): Promise<Answer> {
+export async function listInventory(call: Call<'inventory'>, backend: Backend): Promise<ResponseBody> {
   const compilation = await Compilation.open(call, backend);
   return compilation.compute((open) => {
-    const estate = open();
-    const { inventory } = estate;
-    const hosts = selectHosts(estate, call.request).map(({ name }) => name);
+    const fleet = open();
+    const { inventory } = fleet;
+    const hosts = selectHosts(fleet, call.request).map(({ name }) => name);
     const children = new Map(
       [...inventory.groups.values()].map((group) => [group.name, [...group.children].map(({ name }) => name)]),
     );
-    return answerWith({ hosts, groups: inventory.groupMembers(), children, ...compilation.trailer() });
+    return respondWith({ hosts, groups: inventory.groupMembers(), children, ...compilation.trailer() });
   });
 }
 
@@ -32,10 +32,10 @@ export async function inventoryAddresses(
     backend,
   );
   return compilation.compute((open) => {
-    const estate = open();
+    const fleet = open();
     const addresses = new Map<string, string | undefined>();
-    for (const host of estate.inventory.hosts.values()) {
-      const address = attempt(estate.inputs, () => settle(estate.hostScope(host).slot('ansible_host') ?? null));
+    for (const host of fleet.inventory.hosts.values()) {
+      const address = attempt(fleet.session, () => finalize(fleet.hostScope(host).slot('ansible_host') ?? null));
       addresses.set(host.name, address === null || isSetback(address) ? undefined : toText(withoutSecrets(address)));
     }
     return addresses;

@@ -1,7 +1,7 @@
 import { Encoder } from '../../eval/encode.js';
 import { forEachHost } from '../../facts/bulk.js';
 import { updateFacts } from '../../facts/update.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import type { Dict } from '../../python/dict.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
 import { ResultBook, type ResultEntry } from '../../tasks/results.js';
@@ -11,13 +11,13 @@ import { Compilation } from '../compilation.js';
 import { selectHosts } from '../host-scopes.js';
 import type { Call } from '../protocol/call.js';
 import { payloadJson } from '../protocol/payload-json.js';
-import { type Answer, AnswerWriter } from '../protocol/response-body.js';
+import { type ResponseBody, ResponseWriter } from '../protocol/response-body.js';
 import { openFactCache } from './facts.js';
 
 export function newRun(
   { request, data }: Call<'plan' | 'check' | 'diff' | 'explain'>,
   { onProgress }: Backend,
-  estate: Estate,
+  fleet: Fleet,
   listener: Listener,
 ): Run {
   const lossless = (data.get('results') ?? []) as Dict[];
@@ -27,7 +27,7 @@ export function newRun(
   const onStep = onProgress && ((number: number): void => onProgress('task', number));
   const explores = request.op === 'check';
   const guessesFiles = explores || request.op === 'diff';
-  return { estate, listener, results: new ResultBook(entries), explores, guessesFiles, steps: 0, onStep };
+  return { fleet, listener, results: new ResultBook(entries), explores, guessesFiles, steps: 0, onStep };
 }
 
 /** One host's updates go in order, each through the cache's `set`. */
@@ -43,13 +43,13 @@ async function saveFacts(
   });
 }
 
-export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promise<Answer> {
+export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promise<ResponseBody> {
   const { request } = call;
   const compilation = await Compilation.open(call, backend);
-  await compilation.prefetchFacts((estate) => selectHosts(estate, request));
+  await compilation.prefetchFacts((fleet) => selectHosts(fleet, request));
   const { answer, updates } = await compilation.compute((open) => {
-    const estate = open();
-    const [writer, encoder] = [new AnswerWriter('{"payloads":['), new Encoder(estate.inputs.reveal)];
+    const fleet = open();
+    const [writer, encoder] = [new ResponseWriter('{"payloads":['), new Encoder(fleet.session.reveal)];
     const saved = new Map<string, Dict[]>();
     let complete = true;
     const listener: Listener = {
@@ -61,7 +61,7 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
         facts: (host: string, facts: Dict) => void saved.set(host, [...(saved.get(host) ?? []), facts]),
       }),
     };
-    runPlaybook(newRun(call, backend, estate, listener), request.playbook);
+    runPlaybook(newRun(call, backend, fleet, listener), request.playbook);
     return {
       answer: writer.finish(']', { complete, ...compilation.trailer() }),
       updates: complete ? saved : new Map(),

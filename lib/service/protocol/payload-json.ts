@@ -1,6 +1,6 @@
 import { type Encoder, encodeText } from '../../eval/encode.js';
 import type { Value } from '../../python/values.js';
-import type { Payload, Target } from '../../tasks/payload.js';
+import type { Target, TaskPayload } from '../../tasks/payload.js';
 import { toJson } from './response-body.js';
 
 function field(name: string, value: Value | undefined, encoder: Encoder): string {
@@ -17,7 +17,7 @@ function targetJson({ connection, become, variables }: Target, encoder: Encoder)
 }
 
 /** Written field by field, since a plan may have millions. */
-export function payloadJson(payload: Payload, encoder: Encoder): string {
+export function payloadJson(payload: TaskPayload, encoder: Encoder): string {
   const { status, faults, target } = payload;
   return (
     `{"id":${encodeText(payload.id)},"step":${payload.step},"host":${encodeText(payload.host)}` +

@@ -8,7 +8,7 @@ import { PyObject, type Value } from '../../python/values.js';
 const CHUNK_CHARACTERS = 32 * 1024;
 
 /** A response as UTF-8 JSON. It is held in pieces, since a large one is longer than any JavaScript string. */
-export class Answer {
+export class ResponseBody {
   readonly byteLength: number;
 
   /** @param errorCode Set when the request failed as a whole. */
@@ -25,7 +25,7 @@ export class Answer {
 }
 
 /** Turns JSON text into bytes as it is made, so that an answer never lives on the heap. */
-export class AnswerWriter {
+export class ResponseWriter {
   readonly #chunks: Uint8Array[] = [];
   #pending: string;
   #separator = '';
@@ -43,10 +43,10 @@ export class AnswerWriter {
   }
 
   /** @param rest The response's other fields. */
-  finish(closing: ']' | '}', rest: object): Answer {
+  finish(closing: ']' | '}', rest: object): ResponseBody {
     this.#pending += `${[closing, ...toJsonMembers(rest)].join(',')}}`;
     this.#flush();
-    return new Answer(this.#chunks);
+    return new ResponseBody(this.#chunks);
   }
 
   #flush(): void {
@@ -81,8 +81,8 @@ function toJsonMembers(tree: object, reveal = false): string[] {
     .map(([key, member]) => `${encodeText(key)}:${toJson(member, reveal)}`);
 }
 
-export function answerWith(response: object): Answer {
-  return new Answer([Buffer.from(toJson(response))]);
+export function respondWith(response: object): ResponseBody {
+  return new ResponseBody([Buffer.from(toJson(response))]);
 }
 
 export function diagnosticOf(error: unknown): Diagnostic {
@@ -93,7 +93,7 @@ export function diagnosticOf(error: unknown): Diagnostic {
   return { code: 'internal', message: `Varforge failed: ${place.trim()}`, hint: 'This is a bug. Please report it.' };
 }
 
-export function failureAnswer(error: unknown): Answer {
+export function failureBody(error: unknown): ResponseBody {
   const diagnostic = diagnosticOf(error);
-  return new Answer(answerWith({ error: diagnostic }).chunks, diagnostic.code);
+  return new ResponseBody(respondWith({ error: diagnostic }).chunks, diagnostic.code);
 }

@@ -22,7 +22,7 @@ export interface HostVariables<V = Json> {
 /** Where the delegate's name cannot be told, there is only its `error` or the needs that defer it. */
 export type Delegated<V = Json> = (HostVariables<V> & { host: string }) | { error: Diagnostic } | { deferred: Need[] };
 
-export type Outcome<V = Json> = { value: V } | { error: Diagnostic } | { omitted: true } | { deferred: Need[] };
+export type Rendered<V = Json> = { value: V } | { error: Diagnostic } | { omitted: true } | { deferred: Need[] };
 
 export interface Payload<V = Json> {
   id: string;
@@ -55,7 +55,7 @@ export interface FactTimes {
 export interface Responses<V = Json> {
   inventory: { hosts: string[]; groups: Record<string, string[]>; children: Record<string, string[]> };
   vars: { hosts: Record<string, HostVariables<V> & { delegated?: Delegated<V> }> };
-  render: { hosts: Record<string, Outcome<V>[]> };
+  render: { hosts: Record<string, Rendered<V>[]> };
   plan: { payloads: Payload<V>[]; complete: boolean };
   explain: { hosts: Record<string, Explanation<V>> };
   check: { findings: Finding[]; warnings: Finding[]; summary: CheckSummary };

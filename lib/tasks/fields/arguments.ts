@@ -4,7 +4,7 @@ import type { Written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
-import { openDictionary, settleMembers } from './dictionaries.js';
+import { finalizeMembers, openDictionary } from './dictionaries.js';
 import { moduleDefaultsFor } from './module-defaults.js';
 
 const ALSO_RAW = new Set(['add_host', 'group_by', 'set_fact']);
@@ -42,7 +42,7 @@ export function argumentsOf(action: string, draft: Draft, unevaluated: readonly 
   for (const key of written.inline.keys()) {
     if (!unevaluated.includes(key as string)) slots.set(key, draft.bind(written.inline.get(key) as Value, String(key)));
   }
-  const values = settleMembers(slots, draft);
+  const values = finalizeMembers(slots, draft);
   if (values.has('_raw_params') && !takesRawParams(action) && !ALSO_RAW.has(action)) {
     const hint = 'Write each argument as key=value, and quote a value that has spaces.';
     draft.fail(new VarforgeError('syntax', `'${action}' takes no free-form text`, { hint }));
@@ -58,7 +58,7 @@ export function environmentOf(draft: Draft): Dict | undefined {
   for (const environment of environments) {
     const slots = new Dict();
     addDictionary(slots, environment, 'environment', draft);
-    merged.update(settleMembers(slots, draft));
+    merged.update(finalizeMembers(slots, draft));
   }
   return merged.size > 0 ? merged : undefined;
 }

@@ -20,19 +20,19 @@ const HINT =
 
 function expressionValue(text: string, draft: Draft): Value {
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label(text)] });
-  const expression = draft.scope.place.inputs.isLegacy ? translateLegacyCondition(text, evaluation) : text;
+  const expression = draft.scope.place.session.isLegacy ? translateLegacyCondition(text, evaluation) : text;
   return defined(evaluateExpression(expression, evaluation, { conditional: true }));
 }
 
 /** A condition in braces may give the text of another, but only the project's own text is ever evaluated. */
 function conditionValue(raw: Value, draft: Draft): Value {
   const text = writtenText(raw)?.trim();
-  if (!text) return text ?? revealed(draft.settle(raw, 'when'));
+  if (!text) return text ?? revealed(draft.finalize(raw, 'when'));
   const isWrapped = raw instanceof TemplateText && /^\{[{%].*[%}]\}$/s.test(text);
-  if (!isWrapped && !(draft.scope.place.inputs.allowsBrokenConditionals && /\{[{%]/.test(text))) {
+  if (!isWrapped && !(draft.scope.place.session.allowsBrokenConditionals && /\{[{%]/.test(text))) {
     return expressionValue(text, draft);
   }
-  const value = revealed(draft.settle(new TemplateText(text, (raw as TemplateText).source), 'when'));
+  const value = revealed(draft.finalize(new TemplateText(text, (raw as TemplateText).source), 'when'));
   if (typeof value !== 'string' || value.trim() === '') return value;
   if ((reading.marks & DATA) === 0) return expressionValue(value, draft);
   throw new VarforgeError(
@@ -49,7 +49,7 @@ export function holds(raw: Value, draft: Draft): boolean {
   const value = conditionValue(raw, draft);
   if (typeof value === 'boolean') return value;
   const isEmpty = raw === null || writtenText(raw)?.trim() === '';
-  if (draft.scope.place.inputs.allowsBrokenConditionals) return isEmpty || isTruthy(value);
+  if (draft.scope.place.session.allowsBrokenConditionals) return isEmpty || isTruthy(value);
   const message = isEmpty ? 'the condition is empty' : `a condition must be true or false, not a ${typeName(value)}`;
   throw new VarforgeError('type', message, { hint: HINT });
 }
@@ -68,7 +68,7 @@ const ALL_HOLD: Verdict = { needs: NO_NEEDS };
 export function judgeConditions(conditions: readonly Written[], draft: Draft): Verdict {
   let needs = NO_NEEDS;
   for (const { value, source } of conditions) {
-    const outcome = attempt(draft.scope.place.inputs, () => holds(value, draft));
+    const outcome = attempt(draft.scope.place.session, () => holds(value, draft));
     if (outcome === false) return { refutedBy: writtenText(value) ?? value, needs };
     if (outcome instanceof UnknownValue) needs = mergeNeeds(needs, outcome.needs);
     else if (outcome !== true) return { needs, fault: outcome.locatedAt(source) };

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { revealed, settle, withoutSecrets } from '../../eval/finalize.js';
+import { finalize, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { Scope } from '../../eval/scope.js';
 import { requireFile } from '../../plugins/search-path.js';
 import { Dict } from '../../python/dict.js';
@@ -65,5 +65,5 @@ export function templateContent(action: string, args: Dict, draft: Draft): Value
     const evaluation = new Evaluation(new Scope({ ...place, searchPath }, [...tiers]), origin);
     return renderFileText(path, evaluation, { settings: settingsOf(action, args), variables });
   };
-  return settle(new OnDemand(render));
+  return finalize(new OnDemand(render));
 }

@@ -1,9 +1,9 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { settle } from '../../eval/finalize.js';
+import { finalize } from '../../eval/finalize.js';
 import { addMarks, OWN, reading, SECRET } from '../../eval/marks.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
-import type { Inputs } from '../../eval/session.js';
+import type { Session } from '../../eval/session.js';
 import { Secret } from '../../formats/source-values.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Written } from '../../project/playbook/shapes.js';
@@ -28,7 +28,7 @@ function dictInText(text: string): Value | undefined {
 }
 
 /** The marks of reading a dictionary belong to each of its members. */
-function withMarks(dict: Dict, marks: number, { inlineSecrets, fileSecrets }: Inputs): Dict {
+function withMarks(dict: Dict, marks: number, { inlineSecrets, fileSecrets }: Session): Dict {
   if ((marks & ~OWN) === 0) return dict;
   const isSecret = (key: Value): boolean => inlineSecrets.has(key as string) || fileSecrets.has(key as string);
   const secretKey = marks & SECRET ? dict.keys().find(isSecret) : undefined;
@@ -45,9 +45,9 @@ function withMarks(dict: Dict, marks: number, { inlineSecrets, fileSecrets }: In
  * ansible-core, it may be a bare variable path or the text of a dictionary.
  */
 export function openDictionary({ value: raw, source }: Written, keyword: string, draft: Draft): Dict {
-  const { inputs } = draft.scope.place;
+  const { session } = draft.scope.place;
   const warn = (what: string, hint: string): void =>
-    inputs.project.warn({
+    session.project.warn({
       code: 'type',
       message: `${keyword} ${what}, which ansible-core 2.20 does not accept`,
       source,
@@ -58,7 +58,7 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
   if (isBare) warn('names a variable without braces', 'Put {{ }} around the name.');
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label(keyword)] });
   const value = defined(resolved(isBare ? evaluation.evaluateExpression(raw.trim()) : draft.bind(raw, keyword)));
-  if (value instanceof Dict) return withMarks(value, reading.marks, inputs);
+  if (value instanceof Dict) return withMarks(value, reading.marks, session);
   const isNothing = value === null || value === '' || (Array.isArray(value) && value.length === 0);
   if (value === OMIT || (isNothing && keyword === 'environment' && !isBare)) return new Dict();
 
@@ -66,16 +66,16 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
   if (!(parsed instanceof Dict))
     throw new VarforgeError('type', `${keyword} must be a dictionary, received ${typeName(value)}`);
   warn('is the text of a dictionary', 'Give the dictionary itself, or add `| from_yaml`.');
-  return withMarks(parsed, reading.marks, inputs);
+  return withMarks(parsed, reading.marks, session);
 }
 
-/** Settles each member by itself, so that a deferred payload still shows those that are known. */
-export function settleMembers(slots: Dict, draft: Draft): Dict {
-  const settled = new Dict();
+/** Finalizes each member by itself, so that a deferred payload still shows those that are known. */
+export function finalizeMembers(slots: Dict, draft: Draft): Dict {
+  const finalized = new Dict();
   for (const key of slots.keys()) {
     const slot = slots.slot(key) as Slot;
-    const value = typeof slot === 'object' ? draft.field(() => settle(slot)) : slot;
-    if (value !== undefined && value !== OMIT) settled.set(key, value);
+    const value = typeof slot === 'object' ? draft.field(() => finalize(slot)) : slot;
+    if (value !== undefined && value !== OMIT) finalized.set(key, value);
   }
-  return settled;
+  return finalized;
 }

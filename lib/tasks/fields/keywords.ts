@@ -33,11 +33,11 @@ export function asInteger(value: Value, name: string): bigint {
   throw new VarforgeError('type', `'${name}' must be a whole number, not ${toRepr(value)}`);
 }
 
-function converted(settled: Value, name: SettingName): Value {
+function converted(finalized: Value, name: SettingName): Value {
   const type = SETTING_TYPES[name];
-  if (type === 'boolean') return asBoolean(revealed(settled), name);
-  if (type === 'integer') return asInteger(revealed(settled), name);
-  return type === 'text' && typeof settled !== 'object' ? toText(settled) : settled;
+  if (type === 'boolean') return asBoolean(revealed(finalized), name);
+  if (type === 'integer') return asInteger(revealed(finalized), name);
+  return type === 'text' && typeof finalized !== 'object' ? toText(finalized) : finalized;
 }
 
 /** The nearest value of a keyword that is not `omit`. Text may be a secret. */
@@ -46,8 +46,8 @@ export function settingOf(draft: Draft, name: SettingName): Value | undefined {
   if (!candidates) return undefined;
   for (const { value, source } of candidates) {
     const found = locating(source, () => {
-      const settled = draft.settle(value, name);
-      return settled === OMIT || settled === null ? settled : converted(settled, name);
+      const finalized = draft.finalize(value, name);
+      return finalized === OMIT || finalized === null ? finalized : converted(finalized, name);
     });
     if (found !== OMIT) return found ?? undefined;
   }

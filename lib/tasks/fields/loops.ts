@@ -1,7 +1,7 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { DATA, reading } from '../../eval/marks.js';
 import type { Unknown } from '../../eval/unknown/doubts.js';
 import { Secret } from '../../formats/source-values.js';
@@ -26,14 +26,14 @@ export interface LoopControl {
 }
 
 export interface Items {
-  /** Settled. */
+  /** Finalized. */
   readonly values: readonly Value[];
   readonly isData: boolean;
 }
 
 export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
   const option = (name: string): Value | undefined => {
-    const value = control.has(name) ? revealed(draft.settle(control.get(name) as Value, name)) : null;
+    const value = control.has(name) ? revealed(draft.finalize(control.get(name) as Value, name)) : null;
     return value === OMIT || value === null ? undefined : value;
   };
   const indexVariable = option('index_var');
@@ -48,7 +48,7 @@ export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
 function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('loop')] });
   const raw = terms.value;
-  const isBare = draft.scope.place.inputs.isLegacy && typeof raw === 'string' && /^[A-Za-z_][\w.[\]]*$/.test(raw);
+  const isBare = draft.scope.place.session.isLegacy && typeof raw === 'string' && /^[A-Za-z_][\w.[\]]*$/.test(raw);
   const slot =
     isBare && draft.scope.definition(/^\w+/.exec(raw)?.[0] ?? '')
       ? evaluation.evaluateExpression(raw)
@@ -67,18 +67,18 @@ function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
 export function itemsOf(loop: Loop, draft: Draft): Items {
   const { lookup, terms } = loop;
   return locating(terms.source, () => {
-    const settled =
+    const finalized =
       lookup === undefined
-        ? draft.settle(terms.value, 'loop')
-        : settle(new OnDemand(() => lookUpItems(lookup, loop, draft)));
-    const list = settled instanceof Secret ? settled.value : settled;
+        ? draft.finalize(terms.value, 'loop')
+        : finalize(new OnDemand(() => lookUpItems(lookup, loop, draft)));
+    const list = finalized instanceof Secret ? finalized.value : finalized;
     if (!Array.isArray(list)) {
       const hint = list instanceof Dict ? 'Add `| dict2items`.' : 'For a lookup, write `query` in place of `lookup`.';
       throw new VarforgeError('type', `a loop needs a list, not a ${typeName(list)}`, { hint });
     }
     checkLimit('hostTasks', list.length);
     return {
-      values: settled === list ? list : list.map((item) => new Secret(item)),
+      values: finalized === list ? list : list.map((item) => new Secret(item)),
       isData: (reading.marks & DATA) !== 0,
     };
   });
@@ -116,7 +116,7 @@ function loopTable(
   return control.isExtended ? table.set('ansible_loop', { raw: extended(), isData }) : table;
 }
 
-/** The variables of one turn. */
+/** The variables of one invocation. */
 export function loopVariables(control: LoopControl, { values, isData }: Items, index: number): Definitions {
   return loopTable(
     control,

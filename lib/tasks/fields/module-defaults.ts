@@ -23,7 +23,7 @@ function isSameModule(name: string, action: string): boolean {
 
 /** A group's members are listed in its collection. For one that is not in the project, only the caller knows. */
 function isInGroup(group: string, action: string, draft: Draft): boolean {
-  const { project, answers } = draft.scope.place.inputs;
+  const { project, answers } = draft.scope.place.session;
   const qualified = splitQualifiedName(group);
   const folder = qualified && findCollection(project, qualified.collection, draft.task.inherited.folders.slice(-1));
   const path = folder && posix.join(folder, 'meta/runtime.yml');

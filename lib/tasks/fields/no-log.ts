@@ -2,7 +2,7 @@ import { attempt } from '../../eval/attempt.js';
 import { asSecret } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
 import { Dict } from '../../python/dict.js';
-import type { Turn } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { settingOf } from './keywords.js';
 
 function masked(dict: Dict | undefined): Dict | undefined {
@@ -10,16 +10,16 @@ function masked(dict: Dict | undefined): Dict | undefined {
 }
 
 /** Masks the payload of a task with `no_log`, or from a vault file. Where `no_log` is not known, it is taken as true. */
-export function applyNoLog({ draft, payload }: Turn): void {
-  const { inputs } = draft.scope.place;
+export function applyNoLog({ draft, payload }: Invocation): void {
+  const { session } = draft.scope.place;
   const { settings, isSecret } = draft.task.inherited;
-  const noLog = settings.has('no_log') ? attempt(inputs, () => settingOf(draft, 'no_log')) : undefined;
-  if (!isSecret && (noLog ?? inputs.project.config.get('DEFAULT_NO_LOG')) === false) return;
+  const noLog = settings.has('no_log') ? attempt(session, () => settingOf(draft, 'no_log')) : undefined;
+  if (!isSecret && (noLog ?? session.project.config.get('DEFAULT_NO_LOG')) === false) return;
   payload.args = masked(payload.args);
   if (payload.item !== undefined) payload.item = asSecret(payload.item);
   if (payload.content !== undefined) payload.content = asSecret(payload.content);
   payload.environment = masked(payload.environment);
   if (isSecret) payload.name = asSecret(payload.name);
-  if (inputs.reveal) return;
-  payload.faults = payload.faults.map((fault) => concealedError(fault, inputs.project));
+  if (session.reveal) return;
+  payload.faults = payload.faults.map((fault) => concealedError(fault, session.project));
 }

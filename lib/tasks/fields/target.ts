@@ -2,7 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { isPasswordVariable } from '../../eval/connection-names.js';
-import { asSecret, holdsSecret, revealed, settle } from '../../eval/finalize.js';
+import { asSecret, finalize, holdsSecret, revealed } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { lastPart } from '../../formats/plugin-names.js';
 import { OMIT } from '../../plugins/omit.js';
@@ -47,10 +47,10 @@ function spellingsFor(type: string): Spellings {
 }
 
 /** Converts a value that may be a secret, and keeps it one. */
-function keepingSecret(settled: Value | undefined, convert: (value: Value) => Value): Value | undefined {
-  if (settled === undefined) return undefined;
-  const value = convert(revealed(settled));
-  return holdsSecret(settled) ? asSecret(value) : value;
+function keepingSecret(finalized: Value | undefined, convert: (value: Value) => Value): Value | undefined {
+  if (finalized === undefined) return undefined;
+  const value = convert(revealed(finalized));
+  return holdsSecret(finalized) ? asSecret(value) : value;
 }
 
 /** Reads the variables of the host that a task runs on. They beat the task's keywords, which beat ansible.cfg. */
@@ -68,7 +68,7 @@ class TargetReader {
 
   #variable(name: string): Value | undefined {
     const slot = this.scope.slot(name);
-    const value = slot === undefined ? OMIT : settle(slot);
+    const value = slot === undefined ? OMIT : finalize(slot);
     return value === OMIT || value === null ? undefined : value;
   }
 
@@ -85,7 +85,7 @@ class TargetReader {
 
   /** It may be a secret. */
   type(): Value {
-    const { config } = this.scope.place.inputs.project;
+    const { config } = this.scope.place.session.project;
     const written = this.#take(['ansible_connection'], 'connection') ?? config.get('DEFAULT_TRANSPORT');
     return keepingSecret(
       written,
@@ -96,7 +96,7 @@ class TargetReader {
   connection(shownType: Value, name: Value): Connection {
     const type = toText(revealed(shownType));
     if (type === 'local') return { type: shownType };
-    const { config } = this.scope.place.inputs.project;
+    const { config } = this.scope.place.session.project;
     const names = spellingsFor(type);
     // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
     const ofUser = this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope);
@@ -115,7 +115,7 @@ class TargetReader {
   }
 
   become(): Target['become'] {
-    const { config } = this.scope.place.inputs.project;
+    const { config } = this.scope.place.session.project;
     const wanted = this.#take(['ansible_become'], 'become') ?? config.get('DEFAULT_BECOME');
     if (!asBoolean(revealed(wanted), 'become')) return undefined;
     const written = this.#take(['ansible_become_method'], 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
@@ -131,7 +131,7 @@ class TargetReader {
   others(type: string, becomes: boolean): Dict | undefined {
     let variables: Dict | undefined;
     for (const name of this.#unread) {
-      const value = attempt(this.scope.place.inputs, () => this.#variable(name));
+      const value = attempt(this.scope.place.session, () => this.#variable(name));
       if (isSetback(value)) {
         const awaitsRun = value instanceof UnknownValue && value.needs.some((need) => !('key' in need));
         if (awaitsRun || isRead(name, type, becomes)) throw value;

@@ -37,7 +37,7 @@ export function checkTargetKeywords(draft: Draft): void {
   for (const keyword of TARGET_KEYWORDS) {
     const nearest = draft.task.inherited.settings.get(keyword)?.[0];
     if (!nearest || isConstant(nearest.value)) continue;
-    const value = attempt(draft.scope.place.inputs, () => settingOf(withoutDefaults(draft, draft.scope), keyword));
+    const value = attempt(draft.scope.place.session, () => settingOf(withoutDefaults(draft, draft.scope), keyword));
     if (value instanceof VarforgeError) throw value;
   }
 }
@@ -55,8 +55,8 @@ const address: Recipe = (draft, view) =>
   connectionOf(draft, view).address ?? view.delegate?.name ?? ownAddress(draft.scope.place);
 const user: Recipe = (draft, view) => connectionOf(draft, view).user;
 const port: Recipe = (draft, view) => connectionOf(draft, view).port;
-const timeout: Recipe = ({ scope }) => BigInt(scope.place.inputs.project.config.get('DEFAULT_TIMEOUT'));
-const pipelining: Recipe = ({ scope }) => scope.place.inputs.project.config.get('ANSIBLE_PIPELINING');
+const timeout: Recipe = ({ scope }) => BigInt(scope.place.session.project.config.get('DEFAULT_TIMEOUT'));
+const pipelining: Recipe = ({ scope }) => scope.place.session.project.config.get('ANSIBLE_PIPELINING');
 
 /** Ansible gives a running task these where nothing else defines them. */
 const RECIPES = new Map<string, Recipe>(
@@ -72,7 +72,7 @@ const RECIPES = new Map<string, Recipe>(
     ansible_ssh_timeout: timeout,
     ansible_pipelining: pipelining,
     ansible_ssh_pipelining: pipelining,
-    ansible_shell_executable: ({ scope }) => scope.place.inputs.project.config.get('DEFAULT_EXECUTABLE'),
+    ansible_shell_executable: ({ scope }) => scope.place.session.project.config.get('DEFAULT_EXECUTABLE'),
     ansible_module_compression: () => 'ZIP_DEFLATED',
     ansible_search_path: ({ scope }) => [...scope.place.searchPath],
     ansible_delegated_vars: (_, { delegate }) =>

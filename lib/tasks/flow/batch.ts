@@ -38,8 +38,8 @@ export interface Batch {
   rosterChanged(): void;
 }
 
-export function hostOf({ run: { estate } }: Batch, { name }: Runner): Host {
-  return estate.inventory.host(name) as Host;
+export function hostOf({ run: { fleet } }: Batch, { name }: Runner): Host {
+  return fleet.inventory.host(name) as Host;
 }
 
 export function beginStep({ run, scopes }: Batch, task: Task, { path, isRescued }: Position): Step {

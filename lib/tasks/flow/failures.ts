@@ -1,7 +1,7 @@
 import type { Task } from '../../project/playbook/nodes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Turn } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import type { Batch, Position } from './batch.js';
 import type { Runner } from './runner.js';
 
@@ -14,16 +14,16 @@ export function failHost(batch: Batch, runner: Runner, { isRescued }: Position):
   batch.rosterChanged();
 }
 
-function describeTask({ mapping, register }: Task, { payload }: Turn): Dict {
+function describeTask({ mapping, register }: Task, { payload }: Invocation): Dict {
   const name = mapping.has('name') ? payload.name : '';
   return Dict.of({ name, action: payload.action, args: payload.args ?? new Dict(), register: register ?? null });
 }
 
 /** Gives a `rescue` its `ansible_failed_task` and `ansible_failed_result`. */
-export function describeFailure({ run }: Batch, turn: Turn, result: Value): void {
-  const { task } = turn.step;
-  const layer = run.estate.layerToChange(turn.host.name, 'set-fact');
-  layer.define('ansible_failed_task', describeTask(task, turn), task.source, true);
+export function describeFailure({ run }: Batch, invocation: Invocation, result: Value): void {
+  const { task } = invocation.step;
+  const layer = run.fleet.layerToChange(invocation.host.name, 'set-fact');
+  layer.define('ansible_failed_task', describeTask(task, invocation), task.source, true);
   layer.define('ansible_failed_result', result, task.source, true);
 }
 

@@ -17,7 +17,7 @@ export function flushHandlers(
   const seen = new Map<string, number>();
   for (const handler of notifications.all) {
     const present = running(runners);
-    notifications.settle(present);
+    notifications.resolveNames(present);
     const notified = notifications.take(handler, present);
     if (notified.size === 0) continue;
     for (const [runner, own] of notified) {

@@ -15,13 +15,13 @@ function gatherTask({ scopes: { play } }: Batch): Task {
 
 /** A host gathers once: given and cached facts count as gathered, and so do those that a payload has asked for. */
 export function gatherFacts(batch: Batch, position: Position): void {
-  const { estate } = batch.run;
-  const byDefault = estate.inputs.project.config.get('DEFAULT_GATHERING') !== 'explicit';
+  const { fleet } = batch.run;
+  const byDefault = fleet.session.project.config.get('DEFAULT_GATHERING') !== 'explicit';
   if (!(playSetting(batch.scopes, 'gather_facts', (value) => asBoolean(value, 'gather_facts')) ?? byDefault)) return;
   const lacking = batch.runners.filter(({ name }) => {
-    const { isGathered, pending } = estate.stateOf(name).facts;
+    const { isGathered, pending } = fleet.stateOf(name).facts;
     return !isGathered && !pending.some((doubt) => doubt.isGathering);
   });
-  for (const { name } of lacking) estate.needsFacts(name);
+  for (const { name } of lacking) fleet.needsFacts(name);
   batch.walk([gatherTask(batch)], lacking, position);
 }

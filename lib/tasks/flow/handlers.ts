@@ -2,7 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
-import { settle, withoutSecrets } from '../../eval/finalize.js';
+import { finalize, withoutSecrets } from '../../eval/finalize.js';
 import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
@@ -77,13 +77,13 @@ export class Notifications {
     return new VarforgeError('not-found', `the play has no handler '${name}'`, { source, subject: name, hint });
   }
 
-  /** Which handlers answer to the name is settled at the flush, since a role may yet be included (generated-flow). */
+  /** Which handlers answer to the name is decided at the flush, since a role may yet be included (generated-flow). */
   ask(name: string, runner: Runner, needs: readonly Need[]): void {
     note(this.#asked, name, runner, needs);
   }
 
   /** Turns the names that these hosts have asked for into handlers. */
-  settle(runners: readonly Runner[]): void {
+  resolveNames(runners: readonly Runner[]): void {
     for (const [name, askers] of this.#asked) {
       for (const [runner, needs] of taken(askers, runners))
         for (const handler of this.find(name)) this.add(handler, runner, needs);
@@ -113,7 +113,7 @@ export class Notifications {
     const name =
       typeof raw === 'string'
         ? raw
-        : attempt(scopes.estate.inputs, () => settle(scopes.scope(undefined, handler.inherited).bind(raw, 'name')));
+        : attempt(scopes.fleet.session, () => finalize(scopes.scope(undefined, handler.inherited).bind(raw, 'name')));
     const role = handler.inherited.roleUse?.role;
     const prefixes = role ? ['', `${role.name} : `, `${role.fullName} : `] : [''];
     const names =

@@ -14,7 +14,7 @@ import { writtenDict } from '../../project/playbook/shapes.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
 import { likelyTaskFiles } from '../candidates.js';
-import type { Turn } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import type { Step } from '../run.js';
 import type { LoopedOutcome } from '../task.js';
 import { type Batch, type Position, within } from './batch.js';
@@ -50,45 +50,46 @@ export class Includes {
     private readonly position: Position,
   ) {}
 
-  /** @returns Whether the turn has a payload: it does only if it fails or is deferred. */
-  add(runner: Runner, { turn, loopVariables }: LoopedOutcome): boolean {
-    const { payload, draft } = turn;
+  /** @returns Whether the invocation has a payload: it does only if it fails or is deferred. */
+  add(runner: Runner, { invocation, loopVariables }: LoopedOutcome): boolean {
+    const { payload, draft } = invocation;
     if (payload.status === 'skipped' || payload.status === 'failed') return payload.status === 'failed';
     const args = payload.args as Dict;
     const isKnown =
       draft.faults.length === 0 &&
       draft.task.action.inline.keys().every((key) => key === 'apply' || args.has(key) || draft.isClean);
-    if (isKnown && args.size > 0) this.#join(runner, turn, withoutSecrets(args) as Dict, loopVariables);
-    else if (draft.faults.length === 0) this.#addUnknown(runner, turn, loopVariables);
+    if (isKnown && args.size > 0) this.#join(runner, invocation, withoutSecrets(args) as Dict, loopVariables);
+    else if (draft.faults.length === 0) this.#addUnknown(runner, invocation, loopVariables);
     return payload.status !== 'ready';
   }
 
-  #addUnknown(runner: Runner, turn: Turn, loopVariables: Definitions | undefined): void {
-    const isGuessed = this.step.run.guessesFiles && turn.payload.action === 'include_tasks';
-    const files = isGuessed ? likelyTaskFiles(turn.draft) : undefined;
+  #addUnknown(runner: Runner, invocation: Invocation, loopVariables: Definitions | undefined): void {
+    const isGuessed = this.step.run.guessesFiles && invocation.payload.action === 'include_tasks';
+    const files = isGuessed ? likelyTaskFiles(invocation.draft) : undefined;
     for (const file of files ?? []) {
-      if (!this.step.task.inherited.files.includes(file)) this.#join(runner, turn, Dict.of({ file }), loopVariables);
+      if (!this.step.task.inherited.files.includes(file))
+        this.#join(runner, invocation, Dict.of({ file }), loopVariables);
     }
-    if (!files) this.#lost.push([runner, turn.payload.needs]);
+    if (!files) this.#lost.push([runner, invocation.payload.needs]);
   }
 
-  #join(runner: Runner, turn: Turn, args: Dict, loopVariables: Definitions | undefined): void {
+  #join(runner: Runner, invocation: Invocation, args: Dict, loopVariables: Definitions | undefined): void {
     const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (raw instanceof Unknown ? null : raw));
     let key = encodeValue([args, ...values], true);
     while (this.#inclusions.get(key)?.members.has(runner)) key += '+';
     const { handlers } = this.batch.scopes.play;
     const handlersBefore = handlers.length;
     const inclusion = this.#inclusions.get(key) ?? {
-      content: this.#load(args, loopVariables, turn),
+      content: this.#load(args, loopVariables, invocation),
       handlers: handlers.slice(handlersBefore).flat(),
       members: new Map(),
     };
     this.#inclusions.set(key, inclusion);
-    inclusion.members.set(runner, turn.payload.needs);
+    inclusion.members.set(runner, invocation.payload.needs);
     if (!(inclusion.content instanceof VarforgeError)) return;
-    turn.payload.faults = [inclusion.content];
-    if (turn.payload.status === 'deferred') return;
-    turn.payload.status = 'failed';
+    invocation.payload.faults = [inclusion.content];
+    if (invocation.payload.status === 'deferred') return;
+    invocation.payload.status = 'failed';
     this.#broken.add(runner);
   }
 
@@ -106,9 +107,9 @@ export class Includes {
   }
 
   /** A file that is missing fails the host. One that does not parse stops the whole run, if it is surely read. */
-  #load(args: Dict, loopVariables: Definitions | undefined, { payload }: Turn): readonly Node[] | VarforgeError {
+  #load(args: Dict, loopVariables: Definitions | undefined, { payload }: Invocation): readonly Node[] | VarforgeError {
     const { task, run } = this.step;
-    const { project, reveal } = run.estate.inputs;
+    const { project, reveal } = run.fleet.session;
     const plain = new TaskLoader({ ...this.batch.loading, loaded: { count: 0 } }, this.batch.scopes.play);
     const loader = this.position.inHandler ? plain.forHandlers() : plain;
     try {
@@ -129,7 +130,7 @@ export class Includes {
 
   follow(): void {
     const { batch, position } = this;
-    const { estate, explores, guessesFiles } = this.step.run;
+    const { fleet, explores, guessesFiles } = this.step.run;
     for (const runner of explores ? [] : this.#broken) {
       // It runs a `rescue`, but counts as failed all the same.
       runner.isOut = true;
@@ -145,15 +146,15 @@ export class Includes {
         ? position
         : within(
             position,
-            estate.inputs.project.fingerprint(key.replaceAll(estate.inputs.project.files.root, '')).slice(0, 8),
+            fleet.session.project.fingerprint(key.replaceAll(fleet.session.project.files.root, '')).slice(0, 8),
           );
       underDoubt(members, (runners) => batch.walk(content, runners, inner));
     }
     for (const [runner, needs] of this.#lost) {
       runner.beginDoubt(FOREVER, needs);
-      if (guessesFiles) estate.inputs.project.warn({ ...UNKNOWN_TASKS, source: this.step.task.source });
+      if (guessesFiles) fleet.session.project.warn({ ...UNKNOWN_TASKS, source: this.step.task.source });
       if (!explores)
-        estate.layerToChange(runner.name, 'set-fact').doubt({ covers: () => true, needs }, this.step.task.source);
+        fleet.layerToChange(runner.name, 'set-fact').doubt({ covers: () => true, needs }, this.step.task.source);
     }
   }
 }

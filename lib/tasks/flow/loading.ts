@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { insist } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
 import { Scope } from '../../eval/scope.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
 import { loadPlaybook, type PlayEntry } from '../../project/playbook/playbook.js';
@@ -19,46 +19,46 @@ export interface Playbook {
   readonly plays: readonly PlayEntry[];
 }
 
-function resolver(estate: Estate): Loading['resolve'] {
+function resolver(fleet: Fleet): Loading['resolve'] {
   return ({ value, source }, { folder, play, inherited }): Value => {
     if (isConstant(value)) return value;
-    const outer = estate.playbookFolder;
-    estate.enterFolder(folder);
+    const outer = fleet.playbookFolder;
+    fleet.enterFolder(folder);
     try {
       const layers = inherited.variables.map(({ kind, definitions }) => new Layer(kind, definitions));
       const scope = play
-        ? new PlayScopes(estate, play).scope(undefined, inherited)
-        : new Scope(estate.placeOf(undefined), [...layers, estate.runTier()]);
+        ? new PlayScopes(fleet, play).scope(undefined, inherited)
+        : new Scope(fleet.placeOf(undefined), [...layers, fleet.runTier()]);
       return locating(source, () =>
-        insist(estate.inputs, 'an import', () => revealed(settle(scope.bind(value, 'import')))),
+        insist(fleet.session, 'an import', () => revealed(finalize(scope.bind(value, 'import')))),
       );
     } catch (error) {
       throw error instanceof VarforgeError && error.code === 'undefined'
         ? error.with({ hint: error.hint ?? HINT })
         : error;
     } finally {
-      estate.enterFolder(outer);
+      fleet.enterFolder(outer);
     }
   };
 }
 
 /** @param path Relative to the project. */
-export function openPlaybook(estate: Estate, path: string, onFault?: Loading['onFault']): Playbook {
-  const { project, plugins } = estate.inputs;
+export function openPlaybook(fleet: Fleet, path: string, onFault?: Loading['onFault']): Playbook {
+  const { project, plugins } = fleet.session;
   const absolute = project.resolve(path);
   const loading = {
     project,
     plugins,
     topFolder: posix.dirname(absolute),
     loaded: { count: 0 },
-    resolve: resolver(estate),
+    resolve: resolver(fleet),
     onFault,
   };
   return { loading, plays: loadPlaybook(loading, absolute) };
 }
 
 /** Makes a play the current one. */
-export function enterPlay(estate: Estate, play: Play): PlayScopes {
-  estate.enterFolder(play.folder);
-  return new PlayScopes(estate, play);
+export function enterPlay(fleet: Fleet, play: Play): PlayScopes {
+  fleet.enterFolder(play.folder);
+  return new PlayScopes(fleet, play);
 }

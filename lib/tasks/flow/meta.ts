@@ -5,7 +5,7 @@ import type { Need } from '../../diagnostics/unknown.js';
 import { HostFacts } from '../../hosts/host-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
-import { Turn } from '../invocation.js';
+import { Invocation } from '../invocation.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
 import { flushHandlers } from './flush.js';
 import type { Halt, Runner } from './runner.js';
@@ -72,10 +72,10 @@ const ACTIONS = new Map<string, MetaAction>(
     clear_facts: {
       isCollective: true,
       act(batch, affected) {
-        const { estate } = batch.run;
+        const { fleet } = batch.run;
         for (const [{ name }, needs] of forAll(batch, affected)) {
-          const { facts } = estate.stateOf(name);
-          estate.changeState(name, {
+          const { facts } = fleet.stateOf(name);
+          fleet.changeState(name, {
             facts: needs.length > 0 ? facts.awaiting({ needs, covers: () => false }, () => true) : HostFacts.NONE,
           });
         }
@@ -89,7 +89,7 @@ const ACTIONS = new Map<string, MetaAction>(
         // They come back for the next play, and not for the rest of this one.
         for (const runner of halted) runner.halt = 'ended';
         for (const runner of batch.runners) runner.isOut = false;
-        if (halted.length > 0) batch.run.estate.inputs.project.warn({ ...MAY_RESUME, source });
+        if (halted.length > 0) batch.run.fleet.session.project.warn({ ...MAY_RESUME, source });
       },
     },
   } satisfies Record<string, MetaAction>),
@@ -109,9 +109,9 @@ export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], po
   const step = beginStep(batch, task, position);
   const affected = new Map<Runner, readonly Need[]>();
   for (const runner of action.isCollective ? runners.slice(0, 1) : runners) {
-    const turn = new Turn(step, { host: hostOf(batch, runner), tiers: [], doubt: runner.doubt });
-    const { payload, draft, doubt } = turn;
-    if (turn.refutedBy !== undefined) continue;
+    const invocation = new Invocation(step, { host: hostOf(batch, runner), tiers: [], doubt: runner.doubt });
+    const { payload, draft, doubt } = invocation;
+    if (invocation.refutedBy !== undefined) continue;
     const [fault] = doubt.length === 0 ? draft.faults : [];
     if (fault && !step.run.explores) throw fault;
     if (!fault) affected.set(runner, doubt);
@@ -121,7 +121,7 @@ export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], po
       faults: draft.faults,
       args: task.action.inline,
     });
-    if (fault || doubt.length > 0) emit(turn);
+    if (fault || doubt.length > 0) emit(invocation);
   }
   locating(task.source, () => action.act(batch, affected, position, task.source));
 }

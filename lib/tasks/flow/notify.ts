@@ -8,24 +8,29 @@ import type { Outcome } from '../perform.js';
 import type { Batch } from './batch.js';
 import type { Runner } from './runner.js';
 
-/** Notifies the handlers of a turn that changed something, or may have. */
-export function notifyHandlers(batch: Batch, runner: Runner, { turn, changed }: Outcome, loopChanged: boolean): void {
-  const { task, run } = turn.step;
+/** Notifies the handlers of an invocation that changed something, or may have. */
+export function notifyHandlers(
+  batch: Batch,
+  runner: Runner,
+  { invocation, changed }: Outcome,
+  loopChanged: boolean,
+): void {
+  const { task, run } = invocation.step;
   const [written] = task.inherited.settings.get('notify') ?? [];
-  if (!written || turn.refutedBy !== undefined || (changed === false && !loopChanged)) return;
+  if (!written || invocation.refutedBy !== undefined || (changed === false && !loopChanged)) return;
   const { notifications } = batch;
-  const { project, reveal } = run.estate.inputs;
+  const { project, reveal } = run.fleet.session;
   const needs: readonly Need[] = mergeNeeds(
-    turn.doubt,
+    invocation.doubt,
     typeof changed === 'boolean' || loopChanged ? NO_NEEDS : changed,
   );
-  const draft = new Draft(task, turn.draft.scope);
-  const settled = draft.field(() => draft.settle(written.value, 'notify'), written.source);
-  if (settled === undefined) {
+  const draft = new Draft(task, invocation.draft.scope);
+  const finalized = draft.field(() => draft.finalize(written.value, 'notify'), written.source);
+  if (finalized === undefined) {
     for (const handler of notifications.all) notifications.add(handler, runner, mergeNeeds(needs, draft.needs));
     return;
   }
-  for (const name of [withoutSecrets(settled)]
+  for (const name of [withoutSecrets(finalized)]
     .flat()
     .filter((each) => typeof each === 'string')
     .map(toText)) {
@@ -34,9 +39,9 @@ export function notifyHandlers(batch: Batch, runner: Runner, { turn, changed }: 
       continue;
     }
     const missing = notifications.missing(name, task).with({ source: written.source });
-    const fault = holdsSecret(settled) && !reveal ? concealedError(missing, project) : missing;
+    const fault = holdsSecret(finalized) && !reveal ? concealedError(missing, project) : missing;
     const isFatal = project.config.get('ERROR_ON_MISSING_HANDLER');
-    if (isFatal && run.explores) turn.payload.faults = [...turn.payload.faults, fault];
+    if (isFatal && run.explores) invocation.payload.faults = [...invocation.payload.faults, fault];
     else if (isFatal && needs.length === 0) throw fault;
     else project.warn(fault.toDiagnostic());
   }

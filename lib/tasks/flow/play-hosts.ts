@@ -1,7 +1,7 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
 import { insist } from '../../eval/attempt.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { type Doubt, NO_NEEDS, needsOf } from '../../eval/unknown/doubts.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import { OMIT } from '../../plugins/omit.js';
@@ -18,10 +18,10 @@ export function playSetting<T>(scopes: PlayScopes, keyword: string, convert: (va
   const found = written(scopes.play.mapping, keyword);
   if (!found) return undefined;
   const evaluate = (): T | undefined => {
-    const value = revealed(settle(scopes.scope(undefined).bind(found.value, keyword)));
+    const value = revealed(finalize(scopes.scope(undefined).bind(found.value, keyword)));
     return value === OMIT || value === null ? undefined : convert(value);
   };
-  return locating(found.source, () => insist(scopes.estate.inputs, `the play's '${keyword}'`, evaluate));
+  return locating(found.source, () => insist(scopes.fleet.session, `the play's '${keyword}'`, evaluate));
 }
 
 export interface PlayHosts {
@@ -38,7 +38,7 @@ const ORDERS = new Map<string, (names: string[], scopes: PlayScopes) => string[]
   ['reverse_sorted', (names) => names.toSorted(compareText).reverse()],
   [
     'shuffle',
-    (names, { estate }) => new Random(Math.floor(estate.inputs.circumstances.random(names) * 2 ** 48)).shuffle(names),
+    (names, { fleet }) => new Random(Math.floor(fleet.session.circumstances.random(names) * 2 ** 48)).shuffle(names),
   ],
 ]);
 
@@ -59,15 +59,15 @@ function needsOfTerms(terms: readonly string[], doubts: readonly Doubt[]): reado
 
 /** @param limit As `--limit`. */
 export function hostsOfPlay(scopes: PlayScopes, limit: string | undefined): PlayHosts {
-  const { estate, play } = scopes;
-  const { inventory, groupDoubts } = estate;
+  const { fleet, play } = scopes;
+  const { inventory, groupDoubts } = fleet;
   const terms =
     playSetting(scopes, 'hosts', (value) => [value].flat().flatMap((pattern) => splitPattern(toText(pattern)))) ?? [];
   const warn = (mismatch: VarforgeError): void => {
     if (needsOfTerms(terms, groupDoubts).length === 0)
-      estate.inputs.project.warn(mismatch.locatedAt(play.source).toDiagnostic());
+      fleet.session.project.warn(mismatch.locatedAt(play.source).toDiagnostic());
   };
-  const nameOf = (host: Host): string => estate.nameInPlay(host);
+  const nameOf = (host: Host): string => fleet.nameInPlay(host);
   const matched = terms.length === 0 ? [] : locating(play.source, () => inventory.match(terms, warn)).map(nameOf);
   const allowed = limit === undefined ? undefined : new Set(inventory.match(limit).map(nameOf));
   const ordered = (playSetting(scopes, 'order', orderOf) ?? ((names: string[]) => names))(matched, scopes);
@@ -76,7 +76,7 @@ export function hostsOfPlay(scopes: PlayScopes, limit: string | undefined): Play
   const needs = needsOfTerms(terms, groupDoubts);
   const narrowing = terms.filter((term) => /^[!&]|\]$/.test(term));
   for (const name of needs.length > 0 ? inventory.hosts.keys() : []) {
-    const own = needsOfTerms(members.has(name) ? narrowing : terms, estate.stateOf(name).groupDoubts);
+    const own = needsOfTerms(members.has(name) ? narrowing : terms, fleet.stateOf(name).groupDoubts);
     if (own.length > 0) members.set(name, own);
   }
   return { members: allowed ? new Map([...members].filter(([name]) => allowed.has(name))) : members, needs };

@@ -33,14 +33,14 @@ export class PlayRun {
     private readonly everyone: Map<string, Runner>,
     play: Play,
   ) {
-    answerPrompts(play, run.estate);
-    this.#scopes = enterPlay(run.estate, play);
+    answerPrompts(play, run.fleet);
+    this.#scopes = enterPlay(run.fleet, play);
   }
 
   /** @returns Whether the playbook goes on. */
   go(index: number): boolean {
     const scopes = this.#scopes;
-    const { members, needs } = hostsOfPlay(scopes, this.run.estate.options.limit);
+    const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
     this.#members = [...members.keys()].map((name) => this.#runnerOf(name));
     this.#memberNeeds = needs;
     this.#publishRoster(this.#members);
@@ -119,7 +119,7 @@ export class PlayRun {
 
   /** With `force_handlers`, a host that has failed runs its handlers too. */
   #flush(batch: Batch, position: Position): void {
-    const configured = this.run.estate.inputs.project.config.get('DEFAULT_FORCE_HANDLERS');
+    const configured = this.run.fleet.session.project.config.get('DEFAULT_FORCE_HANDLERS');
     const isForced =
       playSetting(this.#scopes, 'force_handlers', (value) => asBoolean(value, 'force_handlers')) ?? configured;
     const failing = isForced ? batch.runners.filter(({ halt }) => halt === 'failing') : [];

@@ -5,14 +5,14 @@ import { openPlaybook } from './loading.js';
 import { PlayRun } from './play.js';
 import type { Runner } from './runner.js';
 
-function checkLimitPattern({ estate: { inventory, options, inputs } }: Run): void {
+function checkLimitPattern({ fleet: { inventory, options, session } }: Run): void {
   if (options.limit === undefined) return;
   const mismatches: VarforgeError[] = [];
   const matched = inventory.match(options.limit, (mismatch) => mismatches.push(mismatch));
   if (matched.length === 0 && inventory.hosts.size > 0) {
     throw mismatches[0] ?? new VarforgeError('not-found', `no host matches '${options.limit}'`);
   }
-  for (const mismatch of mismatches) inputs.project.warn(mismatch.toDiagnostic());
+  for (const mismatch of mismatches) session.project.warn(mismatch.toDiagnostic());
 }
 
 /**
@@ -21,7 +21,7 @@ function checkLimitPattern({ estate: { inventory, options, inputs } }: Run): voi
  */
 export function runPlaybook(run: Run, path: string, onFault?: (fault: VarforgeError) => void): void {
   checkLimitPattern(run);
-  const { loading, plays } = openPlaybook(run.estate, path, onFault);
+  const { loading, plays } = openPlaybook(run.fleet, path, onFault);
   // As in Ansible, every play is read before the first one runs.
   const loaded = plays.flatMap((load) => unlessFaulty(loading, load));
   const everyone = new Map<string, Runner>();

@@ -2,7 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { Unknown } from '../../eval/unknown/doubts.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { Secret } from '../../formats/source-values.js';
-import type { Estate } from '../../hosts/fleet.js';
+import type { Fleet } from '../../hosts/fleet.js';
 import type { Definitions } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';
 import { mappingsIn, written } from '../../project/playbook/shapes.js';
@@ -10,9 +10,9 @@ import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 
-function answerTo(prompt: Dict, name: string, { inputs }: Estate): Value {
+function answerTo(prompt: Dict, name: string, { session }: Fleet): Value {
   const key = `prompt:${name}`;
-  const [answer, fallback = null] = [inputs.answers.get(key), prompt.get('default')];
+  const [answer, fallback = null] = [session.answers.get(key), prompt.get('default')];
   // What a private prompt is told is usually a password.
   if (answer !== undefined) return parseBoolean(prompt.get('private') ?? true) ? new Secret(answer) : answer;
   // The hash of an `encrypt` prompt has a salt of its own, so the caller supplies the hash itself.
@@ -21,7 +21,7 @@ function answerTo(prompt: Dict, name: string, { inputs }: Estate): Value {
 }
 
 /** Gives a play the variables of its `vars_prompt`. An extra variable of the same name stops the prompt. */
-export function answerPrompts(play: Play, estate: Estate): void {
+export function answerPrompts(play: Play, fleet: Fleet): void {
   const list = written(play.mapping, 'vars_prompt');
   const prompts = list?.value instanceof Dict ? { ...list, value: [list.value] } : list;
   const definitions: Definitions = new Map();
@@ -29,8 +29,7 @@ export function answerPrompts(play: Play, estate: Estate): void {
     const { source } = prompt;
     if (!prompt.has('name')) throw new VarforgeError('syntax', "the prompt has no 'name'", { source });
     const name = toText(prompt.get('name') as Value);
-    if (!estate.options.extraVariables.has(name))
-      definitions.set(name, { raw: answerTo(prompt, name, estate), source });
+    if (!fleet.options.extraVariables.has(name)) definitions.set(name, { raw: answerTo(prompt, name, fleet), source });
   }
   play.variables.push(definitions);
 }

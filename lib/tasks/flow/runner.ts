@@ -13,7 +13,7 @@ export class Runner {
   isRescuable = false;
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;
-  turns = 0;
+  invocations = 0;
   /** For `check`: the tasks that it has gone on from, although they failed or may have. */
   stumbles = 0;
   readonly #doubts = new Map<object, readonly Need[]>();

@@ -8,7 +8,7 @@ import { Draft } from '../draft.js';
 import { ANY_HOST, applyEffect, type Effect } from '../effects.js';
 import { flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
-import type { Turn } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { says } from '../result-conditions.js';
 import type { Step } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
@@ -23,7 +23,7 @@ const RUNS_ONCE = new Set(['add_host', 'pause']);
 
 interface Failure {
   readonly runner: Runner;
-  readonly turn: Turn;
+  readonly invocation: Invocation;
   readonly result: Value;
 }
 
@@ -46,26 +46,26 @@ class TaskStep {
     const { batch, step } = this;
     const { register, source, loop } = step.task;
     const outcome = runTask(step, hostOf(batch, runner), runner.doubt);
-    runner.turns += outcome.turns.length + 1;
-    checkLimit('hostTasks', runner.turns);
+    runner.invocations += outcome.invocations.length + 1;
+    checkLimit('hostTasks', runner.invocations);
     const hasFailed = this.#noteFailure(runner, outcome);
-    const loopChanged = loop !== undefined && outcome.turns.some(({ changed }) => changed === true);
-    for (const each of outcome.turns) {
-      const { turn } = each;
+    const loopChanged = loop !== undefined && outcome.invocations.some(({ changed }) => changed === true);
+    for (const each of outcome.invocations) {
+      const { invocation } = each;
       if (!hasFailed) {
         for (const effect of each.effects) this.#effects.push([effect, receivers]);
         notifyHandlers(batch, runner, each, loopChanged);
       }
-      if (turn.refutedBy === undefined) this.#noteRoleWork(runner, turn);
+      if (invocation.refutedBy === undefined) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;
-      if (isShown) emit(turn);
+      if (isShown) emit(invocation);
     }
     if (register === undefined) return;
     const definitions = new Map([[register, { raw: outcome.result(), source, isData: true }]]);
     this.#effects.push([{ kind: 'define', layer: 'set-fact', definitions }, receivers]);
   }
 
-  #noteRoleWork(runner: Runner, { doubt }: Turn): void {
+  #noteRoleWork(runner: Runner, { doubt }: Invocation): void {
     const identity = this.step.task.inherited.roleUse?.role.identity;
     const work = identity === undefined ? undefined : this.batch.roleWork.get(identity);
     if (work && work.get(runner)?.length !== 0)
@@ -74,18 +74,18 @@ class TaskStep {
 
   #noteFailure(runner: Runner, outcome: TaskOutcome): boolean {
     if (this.step.run.explores) {
-      if (outcome.turns.some(({ failed, result }) => failed || result instanceof Unknown)) runner.stumbles++;
+      if (outcome.invocations.some(({ failed, result }) => failed || result instanceof Unknown)) runner.stumbles++;
       return false;
     }
-    const lost = outcome.turns.find(({ result }) => !(result instanceof Unknown) && says(result, 'unreachable'));
-    if (lost && !flagOf(lost.turn.draft, 'ignore_unreachable')) {
+    const lost = outcome.invocations.find(({ result }) => !(result instanceof Unknown) && says(result, 'unreachable'));
+    if (lost && !flagOf(lost.invocation.draft, 'ignore_unreachable')) {
       [runner.halt, runner.isOut] = ['unreachable', true];
       this.batch.rosterChanged();
-      this.#failures.push({ runner, turn: lost.turn, result: null });
+      this.#failures.push({ runner, invocation: lost.invocation, result: null });
     }
-    const failed = lost ? undefined : outcome.turns.findLast((each) => each.failed);
-    if (failed && outcome.turns.some((each) => each.failed && !flagOf(each.turn.draft, 'ignore_errors')))
-      this.#failures.push({ runner, turn: failed.turn, result: outcome.result() });
+    const failed = lost ? undefined : outcome.invocations.findLast((each) => each.failed);
+    if (failed && outcome.invocations.some((each) => each.failed && !flagOf(each.invocation.draft, 'ignore_errors')))
+      this.#failures.push({ runner, invocation: failed.invocation, result: outcome.result() });
     return lost !== undefined || failed !== undefined;
   }
 
@@ -114,16 +114,17 @@ class TaskStep {
   finish(others: readonly Runner[]): void {
     const { batch, step, position } = this;
     this.#applyEffects();
-    for (const { runner, turn, result } of this.#failures) {
+    for (const { runner, invocation, result } of this.#failures) {
       if (runner.halt === 'unreachable') continue;
-      if (position.isRescued) describeFailure(batch, turn, result);
+      if (position.isRescued) describeFailure(batch, invocation, result);
       failHost(batch, runner, position);
       for (const other of others) failHost(batch, other, { ...position, isRescued: false });
     }
     const [first] = this.#failures;
     if (first) {
       const isFatal =
-        flagOf(first.turn.draft, 'any_errors_fatal') ?? step.run.estate.inputs.project.config.get('ANY_ERRORS_FATAL');
+        flagOf(first.invocation.draft, 'any_errors_fatal') ??
+        step.run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
       if (isFatal) failEveryone(batch, position, new Set(this.#failures.map(({ runner }) => runner)));
       checkFailPercentage(batch, position);
     }
@@ -131,9 +132,9 @@ class TaskStep {
   }
 }
 
-export function emit(turn: Turn): void {
-  applyNoLog(turn);
-  turn.step.run.listener.payload(turn.payload, turn.step);
+export function emit(invocation: Invocation): void {
+  applyNoLog(invocation);
+  invocation.step.run.listener.payload(invocation.payload, invocation.step);
 }
 
 export function runStep(batch: Batch, task: Task, runners: readonly Runner[], position: Position): void {

@@ -1,7 +1,7 @@
 import { locating } from '../../diagnostics/errors.js';
 import { insist } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
@@ -10,7 +10,9 @@ import type { Value } from '../../python/values.js';
 /** Tags are templated once for all hosts. */
 export function tagsOf({ inherited }: Task, scopes: PlayScopes): string[] {
   const evaluate = (raw: Value): Value =>
-    insist(scopes.estate.inputs, 'a tag', () => revealed(settle(scopes.scope(undefined, inherited).bind(raw, 'tags'))));
+    insist(scopes.fleet.session, 'a tag', () =>
+      revealed(finalize(scopes.scope(undefined, inherited).bind(raw, 'tags'))),
+    );
   return inherited.tags.flatMap(({ value, source }) => {
     const tags = isConstant(value) ? value : locating(source, () => evaluate(value));
     return [tags].flat(2).flatMap((tag) =>

@@ -23,7 +23,7 @@ export function walk(batch: Batch, nodes: readonly Node[], runners: readonly Run
 }
 
 function isWanted({ run, scopes }: Batch, task: Task, { inHandler }: Position): boolean {
-  const { tags, skipTags } = run.estate.options;
+  const { tags, skipTags } = run.fleet.options;
   return inHandler || isSelected(tagsOf(task, scopes), tags, skipTags);
 }
 
@@ -70,7 +70,7 @@ function exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], p
     const needs: Need[] = [
       { kind: 'result', id: `${runner.name}/${position.path}`, host: runner.name, source: batch.scopes.play.source },
     ];
-    const layer = batch.run.estate.layerToChange(runner.name, 'set-fact');
+    const layer = batch.run.fleet.layerToChange(runner.name, 'set-fact');
     for (const name of ['ansible_failed_task', 'ansible_failed_result'])
       layer.define(name, new Unknown(needs), undefined);
     doubts.set(runner, needs);

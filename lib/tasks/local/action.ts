@@ -16,7 +16,7 @@ export interface LocalCall {
 }
 
 export interface LocalOutcome {
-  /** Settled. */
+  /** Finalized. */
   readonly result: Dict;
   readonly effects?: readonly Effect[];
   /** Where the payload shows other arguments than those written. */

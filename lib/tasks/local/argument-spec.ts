@@ -1,6 +1,6 @@
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { OMIT } from '../../plugins/omit.js';
 import { Dict } from '../../python/dict.js';
@@ -142,7 +142,7 @@ export const validateArgumentSpec: LocalAction = {
     const given = new Dict();
     for (const name of specs.keys()) {
       const slot = draft.scope.slot(toText(name));
-      const value = slot === undefined ? OMIT : revealed(settle(slot));
+      const value = slot === undefined ? OMIT : revealed(finalize(slot));
       if (value !== OMIT) given.set(name, value);
     }
     const validation = new Validation();

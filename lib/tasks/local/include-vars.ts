@@ -41,7 +41,7 @@ function entriesOf(files: ProjectFiles, folder: string, kind: 'file' | 'director
 }
 
 function folderOf(name: string, { task, scope }: Draft): string {
-  const { files } = scope.place.inputs.project;
+  const { files } = scope.place.session.project;
   const role = task.inherited.roleUse?.role.path;
   const base = role === undefined ? task.inherited.folders[0] : name.split('/')[0] === 'vars' ? role : `${role}/vars`;
   const folder = posix.resolve(base as string, name);
@@ -50,7 +50,7 @@ function folderOf(name: string, { task, scope }: Draft): string {
 }
 
 function filesInFolder(args: Dict, draft: Draft): string[] {
-  const { project } = draft.scope.place.inputs;
+  const { project } = draft.scope.place.session;
   const folder = folderOf(toText(args.get('dir') ?? ''), draft);
   const extensions = listOption(args, 'extensions', ['yaml', 'yml', 'json']);
   const ignored = listOption(args, 'ignore_files', []).map((pattern) => compileRegex(`${pattern}$`));
@@ -86,7 +86,7 @@ function rawValues(definitions: Definitions): Dict {
 }
 
 function definitionsOf(paths: readonly string[], args: Dict, { task, scope }: Draft): Definitions {
-  const loaded: Definitions = new Map(paths.flatMap((path) => [...scope.place.inputs.project.loadVariables(path)]));
+  const loaded: Definitions = new Map(paths.flatMap((path) => [...scope.place.session.project.loadVariables(path)]));
   const name: Value = args.get('name') ?? null;
   const definitions: Definitions = name
     ? new Map([[toText(name), { raw: rawValues(loaded), source: task.source }]])
@@ -110,10 +110,10 @@ export const includeVars: LocalAction = {
 
   doubt({ args: { values, slots }, draft, run }, needs): Effect[] {
     const { source } = draft.task;
-    const { inputs } = run.estate;
+    const { session } = run.fleet;
     const args = withoutSecrets(values) as Dict;
     if (args.get('name')) return [makingUnknown('include-vars', [toText(args.get('name') as Value)], needs, source)];
-    const known = slots?.size === args.size ? attempt(inputs, () => filesOf(args, draft)) : undefined;
+    const known = slots?.size === args.size ? attempt(session, () => filesOf(args, draft)) : undefined;
     const paths =
       known === undefined
         ? slots && !slots.has('name') && candidateFiles(draft, 'vars', run.guessesFiles)
@@ -121,6 +121,6 @@ export const includeVars: LocalAction = {
           ? []
           : known;
     if (!paths) return [{ kind: 'doubt', layer: 'include-vars', doubt: { covers: () => true, needs }, source }];
-    return [makingUnknown('include-vars', namesDefinedIn(inputs.project, paths), needs, source)];
+    return [makingUnknown('include-vars', namesDefinedIn(session.project, paths), needs, source)];
   },
 };

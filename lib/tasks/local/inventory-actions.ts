@@ -37,7 +37,7 @@ function withAncestors(inventory: Inventory, name: string): string[] {
 
 /** The groups that the options may name, with those above them. */
 function groupDoubt({ args, draft, run }: LocalCall, options: readonly string[], needs: readonly Need[]): Doubt {
-  const { inventory } = run.estate;
+  const { inventory } = run.fleet;
   const spelt = (name: string): string => inventory.groupName(name.replaceAll(' ', '-'));
   const sketches = options.flatMap((option) => {
     if (args.values.has(option))
@@ -72,7 +72,7 @@ export const addHost: LocalAction = {
     const groups = groupNames(nameOption(values, GROUP_OPTIONS));
     const variables = new Dict(values.entries().filter(([key]) => isVariable(key)));
     if (port) variables.set('ansible_ssh_port', port);
-    const { inventory: before } = run.estate;
+    const { inventory: before } = run.fleet;
     const known = before.hosts.get(name);
     const changed =
       !known ||
@@ -102,7 +102,7 @@ export const addHost: LocalAction = {
 
   doubt(call, needs): Effect[] {
     const { values, slots } = call.args;
-    const { inventory: before } = call.run.estate;
+    const { inventory: before } = call.run.fleet;
     const inGroups = groupDoubt(call, GROUP_OPTIONS, needs);
     const written = NAME_OPTIONS.map((option) => values.get(option)).find((name) => typeof name === 'string');
     const name = written === undefined ? undefined : splitPort(written).name;
@@ -130,7 +130,7 @@ export const groupBy: LocalAction = {
     if (typeof key !== 'string' || key === '') throw new VarforgeError('type', "group_by needs text as its 'key'");
     const spelt = (written: Value): string => toText(written).replaceAll(' ', '-');
     const [name, parents] = [spelt(key), [nameOption(values, ['parents']) ?? 'all'].flat().map(spelt)];
-    const { inventory: before } = run.estate;
+    const { inventory: before } = run.fleet;
     const changed = !before.groups.get(before.groupName(name))?.hosts.has(before.host(hostName) as never);
     const change = (inventory: Inventory): void => {
       const group = inventory.addGroup(name);

@@ -1,6 +1,6 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { revealed, settle } from '../../eval/finalize.js';
+import { finalize, revealed } from '../../eval/finalize.js';
 import { DATA, reading } from '../../eval/marks.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
 import { TemplateText, trustText, writtenText } from '../../formats/source-values.js';
@@ -24,7 +24,7 @@ function refuseData(what: string): void {
 }
 
 function shownVariable({ args, draft }: LocalCall): Dict {
-  const expression = toText(refuseSecretName(settle(args.slots?.slot('var') ?? null), "debug's 'var'"));
+  const expression = toText(refuseSecretName(finalize(args.slots?.slot('var') ?? null), "debug's 'var'"));
   refuseData("debug's 'var'");
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('var')] });
   const value = (): Value => {
@@ -32,7 +32,7 @@ function shownVariable({ args, draft }: LocalCall): Dict {
     return found instanceof Undefined ? `<< error 1 - ${found.error.message} >>` : found;
   };
   try {
-    return new Dict([[expression, settle(new OnDemand(value))]]);
+    return new Dict([[expression, finalize(new OnDemand(value))]]);
   } catch (error) {
     // Ansible shows the broken members of a value in place, and goes on.
     if (!(error instanceof VarforgeError) || error.code !== 'undefined') throw error;
@@ -46,7 +46,7 @@ export const debug: LocalAction = {
     checkOptions('debug', values, ['msg', 'var', 'verbosity']);
     if (values.has('msg') && values.has('var')) throw new VarforgeError('type', "debug takes 'msg' or 'var', not both");
     const verbosity = asInteger(revealed(values.get('verbosity') ?? 0n), 'verbosity');
-    if (verbosity > call.run.estate.inputs.project.config.get('DEFAULT_VERBOSITY')) {
+    if (verbosity > call.run.fleet.session.project.config.get('DEFAULT_VERBOSITY')) {
       return { result: Dict.of({ skipped_reason: 'Verbosity threshold not met.', skipped: true, failed: false }) };
     }
     const hasVariable = (values.get('var') ?? null) !== null;
@@ -69,7 +69,7 @@ export const fail: LocalAction = {
 function assertionsOf(raw: Value, draft: Draft): Value[] {
   if (Array.isArray(raw)) return raw;
   if (!(raw instanceof TemplateText) || !/^\{\{.*\}\}$/s.test(raw.text.trim())) return [raw];
-  const value = revealed(draft.settle(raw, 'that'));
+  const value = revealed(draft.finalize(raw, 'that'));
   if (!Array.isArray(value)) return [raw];
   if (value.some((member) => typeof member === 'string')) refuseData("assert's 'that'");
   return value.map((member) => (typeof member === 'string' ? trustText(member) : member));
@@ -109,7 +109,7 @@ export const assert: LocalAction = {
 
 /** Conditions that came through `args` are evaluated only if nothing in the arguments is data. */
 function refuseSpread(draft: Draft): void {
-  for (const { value } of draft.task.action.beneath) draft.settle(value, 'args');
+  for (const { value } of draft.task.action.beneath) draft.finalize(value, 'args');
   refuseData("assert's 'that'");
 }
 

@@ -19,7 +19,7 @@ function rawName(key: Value, { task }: Draft): Value {
 }
 
 function nameOf(key: Value, draft: Draft): string {
-  return checkVariableName(refuseSecretName(draft.settle(rawName(key, draft), 'name'), "a fact's name"));
+  return checkVariableName(refuseSecretName(draft.finalize(rawName(key, draft), 'name'), "a fact's name"));
 }
 
 export const setFact: LocalAction = {
@@ -43,7 +43,7 @@ export const setFact: LocalAction = {
     const effects: Effect[] = [];
     const names: string[] = [];
     for (const key of slots.keys().filter((other) => other !== 'cacheable')) {
-      const name = attempt(draft.scope.place.inputs, () => nameOf(key, draft));
+      const name = attempt(draft.scope.place.session, () => nameOf(key, draft));
       const sketch = isSetback(name) ? Sketch.of(rawName(key, draft), draft.scope) : undefined;
       if (sketch)
         effects.push({

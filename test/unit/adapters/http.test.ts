@@ -3,11 +3,11 @@ import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type RunningServer, serve } from '../../../lib/adapters/http/serve.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
-import { answerWith, failureAnswer } from '../../../lib/service/protocol/response-body.js';
+import { failureBody, respondWith } from '../../../lib/service/protocol/response-body.js';
 
 let server: RunningServer;
 
-const echo = async (received: string | object) => answerWith(received as object);
+const echo = async (received: string | object) => respondWith(received as object);
 
 beforeAll(async () => {
   server = await serve(echo, { port: 0, defaults: { project: 'shop', vaultPasswords: ['word'] } });
@@ -60,7 +60,7 @@ describe('the HTTP API', () => {
     ['syntax', 422],
     ['unavailable', 503],
   ] as const)('answers %s with %i', async (code, status) => {
-    const failing = await serve(async () => failureAnswer(new VarforgeError(code, 'no')), { port: 0 });
+    const failing = await serve(async () => failureBody(new VarforgeError(code, 'no')), { port: 0 });
     const response = await fetch(`${failing.url}/v1/vars`, { method: 'POST', body: '{}' });
     expect([response.status, await response.json()]).toEqual([status, { error: { code, message: 'no' } }]);
     await failing.close();

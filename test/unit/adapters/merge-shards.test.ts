@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { mergeShards } from '../../../lib/adapters/remote/merge-shards.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
-import { Answer, answerWith, failureAnswer } from '../../../lib/service/protocol/response-body.js';
+import { failureBody, ResponseBody, respondWith } from '../../../lib/service/protocol/response-body.js';
 
-const answerOf = (text: string) => new Answer([Buffer.from(text)]);
-const merged = (...shards: object[]) => JSON.parse(mergeShards(shards.map(answerWith)).text());
+const answerOf = (text: string) => new ResponseBody([Buffer.from(text)]);
+const merged = (...shards: object[]) => JSON.parse(mergeShards(shards.map(respondWith)).text());
 
 describe('merging shards', () => {
   it('changes no byte of a value, and keeps the order of hosts', () => {
@@ -24,7 +24,7 @@ describe('merging shards', () => {
       selector: ([name]) => name,
     });
     const property = fc.property(hosts, fc.nat(10), fc.string(), (entries, cut, message) => {
-      const answer = (part: typeof entries) => answerWith({ hosts: new Map(part), warnings: [{ message }] });
+      const answer = (part: typeof entries) => respondWith({ hosts: new Map(part), warnings: [{ message }] });
       const shards = [entries.slice(0, cut), entries.slice(cut)].map(answer);
       expect(mergeShards(shards).text()).toBe(answer(entries).text());
     });
@@ -41,7 +41,7 @@ describe('merging shards', () => {
   });
 
   it('fails as a whole when one shard does', () => {
-    const failure = failureAnswer(new VarforgeError('limit', 'too slow'));
-    expect(mergeShards([answerWith({ hosts: {} }), failure])).toBe(failure);
+    const failure = failureBody(new VarforgeError('limit', 'too slow'));
+    expect(mergeShards([respondWith({ hosts: {} }), failure])).toBe(failure);
   });
 });
