@@ -7,7 +7,7 @@ import { didYouMean } from '../diagnostics/suggest.js';
 import { type Operation, REQUEST_SCHEMAS } from '../service/protocol/request.js';
 import type { CompileOptions, ProjectOptions } from './options.js';
 import { Reply } from './reply.js';
-import { compilationFields, ignoredSettings } from './request-fields.js';
+import { compilationFields } from './request-fields.js';
 import { print, report, showProgress, write } from './terminal.js';
 import { diagnosticLines } from './views/diagnostics.js';
 import { HostLabels } from './views/host-labels.js';
@@ -36,7 +36,6 @@ export class Client {
   }
 
   static compiling(options: CompileOptions): Client {
-    warn(ignoredSettings());
     return new Client(options, compilationFields(options));
   }
 

@@ -1,12 +1,8 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
-import { SETTINGS } from '../formats/ansible-settings.js';
 import { parseKeyValues } from '../formats/key-value.js';
 import { pathInProject, readNamedData, readNamedFacts, readNamedFile } from './named-files.js';
 import type { CompileOptions } from './options.js';
 import { vaultPasswords } from './vault-passwords.js';
-
-const HONOURED = ['ANSIBLE_INVENTORY', 'ANSIBLE_VAULT_PASSWORD_FILE', 'ANSIBLE_VAULT_IDENTITY_LIST'];
 
 /** Each `-e` becomes a file, so that later ones win whatever their form. */
 function extraVarsFile(given: string, project: string): { name: string; text: string } {
@@ -58,12 +54,4 @@ export function compilationFields(options: CompileOptions): Record<string, unkno
     env: new Map(env),
     vaultPasswords: passwords.length > 0 ? passwords : undefined,
   };
-}
-
-/** Ansible would take these settings from the environment, and so might answer otherwise. */
-export function ignoredSettings(): Diagnostic[] {
-  return ['CONFIG', ...Object.keys(SETTINGS)]
-    .map((name) => `ANSIBLE_${name.replace(/^(?:DEFAULT|ANSIBLE)_/, '').replace(/_PATHS$/, '_PATH')}`)
-    .filter((name) => process.env[name] && !HONOURED.includes(name))
-    .map((name) => ({ code: 'unsupported', message: `${name} is set, but only the project's ansible.cfg is read` }));
 }

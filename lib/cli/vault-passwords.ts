@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { directoryFiles, isDirectory } from '../adapters/files/directory-files.js';
 import { VarforgeError } from '../diagnostics/errors.js';
-import { readConfig } from '../project/project.js';
+import { readConfig } from '../project/read-config.js';
 import { locateFile, readNamedFile } from './named-files.js';
 import type { VaultOptions } from './options.js';
 
@@ -17,7 +17,7 @@ export function namedPasswordFiles({ vaultPasswordFile = [], vaultId = [] }: Vau
 
 function configuredFiles(project: string): string[] {
   const { ANSIBLE_VAULT_PASSWORD_FILE: file, ANSIBLE_VAULT_IDENTITY_LIST: identities } = process.env;
-  const config = isDirectory(project) ? readConfig(directoryFiles(project)) : undefined;
+  const config = isDirectory(project) ? readConfig(directoryFiles(project), new Map()) : undefined;
   return [
     file ?? config?.get('DEFAULT_VAULT_PASSWORD_FILE') ?? [],
     (identities?.split(',') ?? config?.get('DEFAULT_VAULT_IDENTITY_LIST') ?? []).map(fileOf),

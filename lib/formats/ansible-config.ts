@@ -1,48 +1,75 @@
 import { posix } from 'node:path';
+import type { Source } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import type { Value } from '../python/values.js';
-import { isOtherSetting, SETTINGS, type Setting } from './ansible-settings.js';
+import { isOtherSetting, SETTINGS, type Setting, variableOf } from './ansible-settings.js';
 import { IniSettings } from './ini-settings.js';
+import { isUnresolved, settingPath } from './setting-paths.js';
 
 export type SettingName = keyof typeof SETTINGS;
 export type SettingValue<Name extends SettingName> = (typeof SETTINGS)[Name]['initial'];
 
-/** A project's ansible.cfg over ansible-core's defaults. `ANSIBLE_*` environment variables play no part. */
+const DEFAULT_HOME = SETTINGS.ANSIBLE_HOME.initial;
+
+/** An ansible.cfg, parsed. */
+export interface ConfigFile {
+  /** Absolute. */
+  readonly path: string;
+  readonly settings: IniSettings;
+}
+
+export function parseConfigFile(text: string, path: string, shownPath: string): ConfigFile {
+  return { path, settings: new IniSettings(text, { path: shownPath, inlineComments: true }) };
+}
+
+/** `ANSIBLE_*` environment variables over an ansible.cfg over ansible-core's defaults. */
 export class AnsibleConfig {
   readonly #written = new Map<string, unknown>();
+  readonly #atHome = new Map<string, unknown>();
 
-  /** @param path Absolute; `undefined` for a project without the file. */
-  private constructor(
-    readonly path: string | undefined,
-    folder: string,
-    private readonly file?: IniSettings,
+  /** A bad value is refused at once, as it stops Ansible from starting. */
+  constructor(
+    private readonly file: ConfigFile | undefined,
+    private readonly root: string,
+    readonly env: ReadonlyMap<string, string>,
   ) {
-    for (const [name, setting] of Object.entries(SETTINGS)) this.#read(name, setting, folder);
+    for (const [name, setting] of Object.entries(SETTINGS)) this.#read(name, setting);
+    const home = this.isSet('ANSIBLE_HOME') ? this.get('ANSIBLE_HOME') : this.resolve(DEFAULT_HOME);
+    const move = (path: string): string => path.replace(DEFAULT_HOME, () => home);
+    for (const [name, { initial }] of Object.entries(SETTINGS)) {
+      if (!String(initial).startsWith(DEFAULT_HOME)) continue;
+      this.#atHome.set(name, Array.isArray(initial) ? initial.map(move) : home);
+    }
   }
 
-  static defaults(root: string): AnsibleConfig {
-    return new AnsibleConfig(undefined, root);
+  /** `undefined` for a project without the file. */
+  get path(): string | undefined {
+    return this.file?.path;
   }
 
-  /** Both paths are absolute. A bad value is refused at once, as it stops Ansible from starting. */
-  static parse(text: string, { path, root }: { path: string; root: string }): AnsibleConfig {
-    const file = new IniSettings(text, { path: posix.relative(root, path), inlineComments: true });
-    return new AnsibleConfig(path, posix.dirname(path), file);
+  /** Equal for two configurations only if all their settings are. */
+  get signature(): string {
+    return JSON.stringify([this.path, ...this.#written, ...this.#atHome]);
   }
 
-  /** Paths are absolute, except those that start from `~` or an environment variable. */
+  /** Paths are absolute, except those that start from a home folder or a variable that `env` does not give. */
   get<Name extends SettingName>(name: Name): SettingValue<Name> {
-    return (this.#written.get(name) ?? SETTINGS[name].initial) as SettingValue<Name>;
+    return (this.#written.get(name) ?? this.#atHome.get(name) ?? SETTINGS[name].initial) as SettingValue<Name>;
   }
 
-  /** Whether the file sets it. */
+  /** Whether the file or the environment sets it. */
   isSet(name: SettingName): boolean {
     return this.#written.has(name);
   }
 
+  /** Expands a path as Ansible does those in its environment. */
+  resolve(written: string): string {
+    return settingPath(written, { folder: this.root, root: this.root, env: this.env });
+  }
+
   /** The text of any key, for the options of plugins. */
   raw(section: string, key: string): string | undefined {
-    return this.file?.entry(section, key)?.value ?? undefined;
+    return this.file?.settings.entry(section, key)?.value ?? undefined;
   }
 
   /** A setting as the `config` lookup gives it; `undefined` if ansible-core has none of that name. */
@@ -51,23 +78,32 @@ export class AnsibleConfig {
     if (isOtherSetting(name)) throw new VarforgeError('unsupported', `the setting ${name} is not read`);
     if (!Object.hasOwn(SETTINGS, name)) return undefined;
     const value = this.get(name as SettingName);
-    if ([value].flat().some((member) => typeof member === 'string' && /^(?:~\w*\/|\$[\w{])/.test(member))) {
+    if ([value].flat().some((member) => typeof member === 'string' && isUnresolved(member))) {
       throw new VarforgeError('unsupported', `the setting ${name} depends on the user who runs Ansible`);
     }
     if (typeof value === 'number') return BigInt(value);
     return typeof value === 'object' && value !== null ? [...value] : value;
   }
 
-  #read(name: string, setting: Setting<unknown>, folder: string): void {
-    for (const { section, key } of setting.places) {
-      const entry = this.file?.entry(section, key);
-      if (!entry) continue;
+  #read(name: string, setting: Setting<unknown>): void {
+    const { file, root, env } = this;
+    const take = (key: string, written: string, folder: string, source?: Source): void => {
       try {
-        this.#written.set(name, setting.read(entry.value ?? '', folder));
+        this.#written.set(name, setting.read(written, { folder, root, env }));
       } catch (error) {
         if (!(error instanceof VarforgeError)) throw error;
-        throw error.with({ message: `${key} ${error.message}`, source: entry.source, subject: key });
+        throw error.with({ message: `${key} ${error.message}`, source, subject: key });
       }
+    };
+    const variable = variableOf(name);
+    const overriding = variable === null ? undefined : env.get(variable);
+    if (variable !== null && overriding !== undefined) {
+      take(variable, overriding, root);
+      return;
+    }
+    for (const { section, key } of setting.places) {
+      const entry = file?.settings.entry(section, key);
+      if (file && entry) take(key, entry.value ?? '', posix.dirname(file.path), entry.source);
     }
   }
 }

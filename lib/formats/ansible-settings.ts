@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { type PathBase, settingPath } from './setting-paths.js';
 
-/** Turns a setting's text into its value. `folder` is the one that holds the file. */
-type Reader<T> = (text: string, folder: string) => T;
+/** Turns a setting's text into its value. */
+type Reader<T> = (text: string, base: PathBase) => T;
 
 export interface Setting<T> {
   /** Where the file may set it. The last one present wins. */
@@ -49,23 +49,19 @@ function list(written: string): readonly string[] {
   return written.split(',').map((member) => text(member.trim()));
 }
 
-/** The home folder and the environment are not known, so a path that starts from either stays as written. */
-function path(written: string, folder: string): string {
-  return /^[~$]/.test(written) ? written : posix.resolve(folder, written.replaceAll('{{CWD}}', folder));
+function searchPath(written: string, base: PathBase): readonly string[] {
+  return written.split(':').map((member) => settingPath(member, base));
 }
 
-function searchPath(written: string, folder: string): readonly string[] {
-  return written.split(':').map((member) => path(member, folder));
-}
-
-function pathList(written: string, folder: string): readonly string[] {
-  return written.split(',').map((member) => path(member.trim(), folder));
+function pathList(written: string, base: PathBase): readonly string[] {
+  return written.split(',').map((member) => settingPath(member.trim(), base));
 }
 
 /** The settings that change answers or that templates commonly look up, by Ansible's names. */
 export const SETTINGS = {
   ALLOW_BROKEN_CONDITIONALS: setting('defaults.allow_broken_conditionals', flag, false),
   ALLOW_EMBEDDED_TEMPLATES: setting('defaults.allow_embedded_templates', flag, true),
+  ANSIBLE_HOME: setting('defaults.home', settingPath, '~/.ansible'),
   ANSIBLE_PIPELINING: setting('defaults.pipelining connection.pipelining', flag, false),
   ANY_ERRORS_FATAL: setting('defaults.any_errors_fatal', flag, false),
   CACHE_PLUGIN: setting('defaults.fact_caching', text, 'memory'),
@@ -97,7 +93,7 @@ export const SETTINGS = {
   DEFAULT_HOST_LIST: setting('defaults.inventory', pathList, ['/etc/ansible/hosts']),
   DEFAULT_JINJA2_EXTENSIONS: setting('defaults.jinja2_extensions', list, []),
   DEFAULT_JINJA2_NATIVE: setting('defaults.jinja2_native', flag, true),
-  DEFAULT_LOG_PATH: optional('defaults.log_path', path),
+  DEFAULT_LOG_PATH: optional('defaults.log_path', settingPath),
   DEFAULT_LOOKUP_PLUGIN_PATH: setting('defaults.lookup_plugins', searchPath, [
     '~/.ansible/plugins/lookup',
     '/usr/share/ansible/plugins/lookup',
@@ -109,7 +105,7 @@ export const SETTINGS = {
   ]),
   DEFAULT_NO_LOG: setting('defaults.no_log', flag, false),
   DEFAULT_POLL_INTERVAL: setting('defaults.poll_interval', integer, 15),
-  DEFAULT_PRIVATE_KEY_FILE: optional('defaults.private_key_file', path),
+  DEFAULT_PRIVATE_KEY_FILE: optional('defaults.private_key_file', settingPath),
   DEFAULT_PRIVATE_ROLE_VARS: setting('defaults.private_role_vars', flag, false),
   DEFAULT_REMOTE_PORT: optional('defaults.remote_port', integer),
   DEFAULT_REMOTE_USER: optional('defaults.remote_user', text),
@@ -131,7 +127,7 @@ export const SETTINGS = {
     '/usr/share/ansible/plugins/vars',
   ]),
   DEFAULT_VAULT_IDENTITY_LIST: setting('defaults.vault_identity_list', list, []),
-  DEFAULT_VAULT_PASSWORD_FILE: optional('defaults.vault_password_file', path),
+  DEFAULT_VAULT_PASSWORD_FILE: optional('defaults.vault_password_file', settingPath),
   DEFAULT_VERBOSITY: setting('defaults.verbosity', integer, 0),
   DUPLICATE_YAML_DICT_KEY: setting('defaults.duplicate_dict_key', oneOf('error', 'ignore', 'warn'), 'warn'),
   ERROR_ON_MISSING_HANDLER: setting('defaults.error_on_missing_handler', flag, true),
@@ -178,9 +174,37 @@ export const SETTINGS = {
   YAML_FILENAME_EXTENSIONS: setting('defaults.yaml_valid_extensions', list, ['.yml', '.yaml', '.json']),
 } as const;
 
+/** The environment variables whose names do not follow from their setting's. */
+const IRREGULAR_VARIABLES: Readonly<Record<string, string | null>> = {
+  COLLECTIONS_PATHS: 'ANSIBLE_COLLECTIONS_PATH',
+  DEFAULT_ACTION_PLUGIN_PATH: 'ANSIBLE_ACTION_PLUGINS',
+  DEFAULT_FILTER_PLUGIN_PATH: 'ANSIBLE_FILTER_PLUGINS',
+  DEFAULT_HOST_LIST: 'ANSIBLE_INVENTORY',
+  DEFAULT_LOOKUP_PLUGIN_PATH: 'ANSIBLE_LOOKUP_PLUGINS',
+  DEFAULT_MANAGED_STR: null,
+  DEFAULT_MODULE_PATH: 'ANSIBLE_LIBRARY',
+  DEFAULT_TEST_PLUGIN_PATH: 'ANSIBLE_TEST_PLUGINS',
+  DEFAULT_VARS_PLUGIN_PATH: 'ANSIBLE_VARS_PLUGINS',
+  INJECT_FACTS_AS_VARS: 'ANSIBLE_INJECT_FACT_VARS',
+  INTERPRETER_PYTHON: 'ANSIBLE_PYTHON_INTERPRETER',
+  INVENTORY_IGNORE_EXTS: 'ANSIBLE_INVENTORY_IGNORE',
+  INVENTORY_IGNORE_PATTERNS: 'ANSIBLE_INVENTORY_IGNORE_REGEX',
+  TAGS_RUN: 'ANSIBLE_RUN_TAGS',
+  TAGS_SKIP: 'ANSIBLE_SKIP_TAGS',
+  VARIABLE_PLUGINS_ENABLED: 'ANSIBLE_VARS_ENABLED',
+  VARIABLE_PRECEDENCE: 'ANSIBLE_PRECEDENCE',
+  YAML_FILENAME_EXTENSIONS: 'ANSIBLE_YAML_FILENAME_EXT',
+};
+
+/** The environment variable that overrides a setting; `null` if there is none. */
+export function variableOf(name: string): string | null {
+  const irregular = IRREGULAR_VARIABLES[name];
+  return irregular === undefined ? `ANSIBLE_${name.replace(/^(?:DEFAULT|ANSIBLE)_/, '')}` : irregular;
+}
+
 const OTHER_SETTINGS = `
   ACTION_WARNINGS AGNOSTIC_BECOME_PROMPT ANSIBLE_CONNECTION_PATH ANSIBLE_COW_ACCEPTLIST ANSIBLE_COW_PATH
-  ANSIBLE_COW_SELECTION ANSIBLE_FORCE_COLOR ANSIBLE_HOME ANSIBLE_NOCOLOR ANSIBLE_NOCOWS BECOME_ALLOW_SAME_USER
+  ANSIBLE_COW_SELECTION ANSIBLE_FORCE_COLOR ANSIBLE_NOCOLOR ANSIBLE_NOCOWS BECOME_ALLOW_SAME_USER
   BECOME_PASSWORD_FILE BECOME_PLUGIN_PATH CACHE_PLUGIN_PREFIX COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH
   COLLECTIONS_SCAN_SYS_PATH CONNECTION_FACTS_MODULES CONNECTION_PASSWORD_FILE COVERAGE_REMOTE_OUTPUT
   COVERAGE_REMOTE_PATHS DEFAULT_ALLOW_UNSAFE_LOOKUPS DEFAULT_ASK_PASS DEFAULT_ASK_VAULT_PASS DEFAULT_BECOME_ASK_PASS

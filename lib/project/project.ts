@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { posix } from 'node:path';
 import { type Diagnostic, sourceAt } from '../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../diagnostics/errors.js';
-import { AnsibleConfig } from '../formats/ansible-config.js';
+import type { AnsibleConfig } from '../formats/ansible-config.js';
 import { type ProjectFiles, relativePath } from '../formats/project-files.js';
 import { Secret, sourceOfKey } from '../formats/source-values.js';
 import { decodeText } from '../formats/text-file.js';
@@ -12,6 +12,7 @@ import { Dict } from '../python/dict.js';
 import { toText, typeName } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { type Definitions, define, type ReadonlyDefinitions } from './definitions.js';
+import { readConfig } from './read-config.js';
 
 export interface Loaded<T> {
   readonly value: T;
@@ -32,10 +33,14 @@ interface VariablesFile {
 /** Parses of plain files outlive a request, for as long as a warm process keeps the files themselves. */
 const keptParses = new WeakMap<ProjectFiles, Map<string, unknown>>();
 
+/** So does what follows from the files and the settings, but only for the settings that were last asked for. */
+const keptResults = new WeakMap<ProjectFiles, { signature: string; results: Map<string, unknown> }>();
+
 /** One request's view of a repo: its files, settings and vault passwords. */
 export class Project {
   readonly config: AnsibleConfig;
   readonly #kept: Map<string, unknown>;
+  readonly #results: Map<string, unknown>;
   /** Whatever was decrypted lives only as long as the request. */
   readonly #decrypted = new Map<string, Uint8Array>();
   readonly #read = new Map<string, Loaded<Uint8Array>>();
@@ -45,17 +50,22 @@ export class Project {
     readonly files: ProjectFiles,
     private readonly vaultPasswords: readonly string[],
     readonly warn: (warning: Diagnostic) => void,
+    env: ReadonlyMap<string, string> = new Map(),
   ) {
     this.#kept = keptParses.get(files) ?? new Map();
     keptParses.set(files, this.#kept);
-    this.config = this.keep('config', () => readConfig(files));
+    this.config = readConfig(files, env);
+    const { signature } = this.config;
+    const last = keptResults.get(files);
+    this.#results = last?.signature === signature ? last.results : new Map();
+    keptResults.set(files, { signature, results: this.#results });
   }
 
-  /** Remembers something that depends on the plain files alone. */
+  /** Remembers something that depends on the plain files and the settings alone. */
   keep<T>(key: string, make: () => T, isReusable: (made: T) => boolean = () => true): T {
-    if (this.#kept.has(key)) return this.#kept.get(key) as T;
+    if (this.#results.has(key)) return this.#results.get(key) as T;
     const made = make();
-    if (isReusable(made)) this.#kept.set(key, made);
+    if (isReusable(made)) this.#results.set(key, made);
     return made;
   }
 
@@ -127,12 +137,6 @@ export class Project {
     }
     return parsed;
   }
-}
-
-export function readConfig(files: ProjectFiles): AnsibleConfig {
-  const path = posix.join(files.root, 'ansible.cfg');
-  if (files.kind(path) !== 'file') return AnsibleConfig.defaults(files.root);
-  return AnsibleConfig.parse(decodeText(files.read(path), 'ansible.cfg'), { path, root: files.root });
 }
 
 function parseData(bytes: Uint8Array, path: string, secret: boolean, repeats: VarforgeError[] = []): Value {

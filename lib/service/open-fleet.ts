@@ -36,7 +36,7 @@ function sessionOf(call: Call<CompilingOperation>, project: Project, provisions:
   return {
     project,
     plugins,
-    env: new Map(dictField(call, 'env').entries() as [string, string][]),
+    env: project.config.env,
     answers: dictField(call, 'answers'),
     circumstances: provisions.circumstances,
     mergesHashes: project.config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge',
@@ -65,7 +65,8 @@ function optionsOf(call: Call<CompilingOperation>, project: Project): RunOptions
 }
 
 export function openFleet(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Fleet {
-  const project = new Project(files, provisions.vaultPasswords, provisions.warn);
+  const env = new Map(dictField(call, 'env').entries() as [string, string][]);
+  const project = new Project(files, provisions.vaultPasswords, provisions.warn, env);
   const session = sessionOf(call, project, provisions);
   const options = optionsOf(call, project);
   const sources = call.request.inventory ?? [];

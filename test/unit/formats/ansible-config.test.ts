@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { AnsibleConfig } from '../../../lib/formats/ansible-config.js';
+import { AnsibleConfig, parseConfigFile } from '../../../lib/formats/ansible-config.js';
+import { ask, memoryBackend } from '../../support/ask.js';
 import { faultOf } from '../../support/projects.js';
 
-const parse = (text: string) => AnsibleConfig.parse(text, { path: '/repo/ansible.cfg', root: '/repo' });
+const parse = (text: string, env = {}) =>
+  new AnsibleConfig(parseConfigFile(text, '/repo/ansible.cfg', 'ansible.cfg'), '/repo', new Map(Object.entries(env)));
 
 const FILE = `[DEFAULT]
 forks = 7
@@ -43,8 +45,36 @@ it.each([
   expect(config.raw('varforge', 'dialect')).toBe('legacy');
 });
 
+it('puts the environment over the file', () => {
+  const config = parse('[defaults]\nforks = many\ngathering = smart', { ANSIBLE_FORKS: '9', ANSIBLE_RUN_TAGS: 'a,b' });
+  expect([config.get('DEFAULT_FORKS'), config.get('DEFAULT_GATHERING')]).toEqual([9, 'smart']);
+  expect(config.get('TAGS_RUN')).toEqual(['a', 'b']);
+  expect(faultOf(() => parse('', { ANSIBLE_FORKS: 'x' }))?.message).toBe(
+    "ANSIBLE_FORKS must be a whole number, not 'x'",
+  );
+});
+
+it('expands ~ and variables in paths, and takes the root for $PWD', () => {
+  const env = { HOME: '/home/me', PWD: '/elsewhere', SUB: 'x' };
+  const config = parse('[defaults]\nroles_path = $PWD/galaxy:~/r:a/$SUB:$UNSET/r', env);
+  expect(config.get('DEFAULT_ROLES_PATH')).toEqual(['/repo/galaxy', '/home/me/r', '/repo/a/x', '$UNSET/r']);
+  expect(config.get('COLLECTIONS_PATHS')[0]).toBe('/home/me/.ansible/collections');
+  expect(parse('', { ANSIBLE_HOME: '/opt/a' }).get('DEFAULT_ROLES_PATH')[0]).toBe('/opt/a/roles');
+});
+
+it('keeps nothing from one request for another with other settings', async () => {
+  const files = { hosts: '[a-b]\nn1', 'ci/ansible.cfg': '[defaults]\nforce_valid_group_names = silently' };
+  const opened = await memoryBackend({ files }).openProject('files');
+  const groups = async (env) =>
+    Object.keys((await ask(files, { op: 'inventory', env }, { openProject: async () => opened })).groups);
+  expect(await groups({})).toContain('a-b');
+  expect(await groups({ ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS: 'silently' })).toContain('a_b');
+  expect(await groups({ ANSIBLE_CONFIG: 'absent.cfg' })).toContain('a-b');
+  expect(await groups({ ANSIBLE_CONFIG: 'ci' })).toContain('a_b');
+});
+
 it('looks up only what it can know', () => {
-  const config = AnsibleConfig.defaults('/repo');
+  const config = parse('');
   expect(config.lookUp('DEFAULT_TIMEOUT')).toBe(10n);
   expect(config.lookUp('constructor')).toBeUndefined();
   expect(faultOf(() => config.lookUp('DEFAULT_ROLES_PATH'))?.code).toBe('unsupported');
