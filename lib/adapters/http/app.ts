@@ -18,7 +18,7 @@ export function httpApp(answer: (request: Dict, context: LambdaContext | undefin
       responseOf(await answer(requestOn(route, await req.text()), env?.lambdaContext)),
     );
     app.all(route.path, () => {
-      const refusal = failureResponse(new VarforgeError('bad-request', `${route.path} takes only POST`));
+      const refusal = failureBody(new VarforgeError('bad-request', `${route.path} takes only POST`));
       return responseOf(refusal, { status: 405, headers: { allow: 'POST' } });
     });
   }
