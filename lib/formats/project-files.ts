@@ -16,6 +16,8 @@ export interface ProjectFiles {
   /** The path with every symbolic link resolved. */
   realPath(path: string): string;
   isExecutable(path: string): boolean;
+  /** Whether git ignores the file or folder, or a folder that it is in. */
+  isIgnored(path: string): boolean;
 }
 
 export function isInside(root: string, path: string): boolean {

@@ -1,8 +1,9 @@
 import type { Source } from '../diagnostics/diagnostic.js';
-import { sourceOfKey } from '../formats/source-values.js';
+import { Secret, sourceOfKey } from '../formats/source-values.js';
 import type { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
+import { isPasswordVariable } from './secret-names.js';
 
 /** One place that sets a variable. */
 export interface Definition {
@@ -22,7 +23,13 @@ export type ReadonlyDefinitions = ReadonlyMap<string, Definition>;
 
 export const NO_DEFINITIONS: ReadonlyDefinitions = new Map();
 
-export function define(table: Definitions, name: string, raw: Value, source?: Source): void {
+/** A connection or become password is a secret wherever it is set. */
+export function secretIfPassword(name: string, value: Value): Value {
+  return isPasswordVariable(name) && value !== null && !(value instanceof Secret) ? new Secret(value) : value;
+}
+
+export function define(table: Definitions, name: string, written: Value, source?: Source): void {
+  const raw = secretIfPassword(name, written);
   table.set(name, { raw, source, overrides: table.get(name), isConstant: undefined });
 }
 

@@ -4,7 +4,7 @@ import { type Diagnostic, sourceAt } from '../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../diagnostics/errors.js';
 import type { AnsibleConfig } from '../formats/ansible-config.js';
 import { type ProjectFiles, relativePath } from '../formats/project-files.js';
-import { Secret, sourceOfKey } from '../formats/source-values.js';
+import { sourceOfKey } from '../formats/source-values.js';
 import { decodeText } from '../formats/text-file.js';
 import { decryptVault, isVault } from '../formats/vault.js';
 import { loadData } from '../formats/yaml/index.js';
@@ -13,11 +13,15 @@ import { toText, typeName } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { type Definitions, define, type ReadonlyDefinitions } from './definitions.js';
 import { readConfig } from './read-config.js';
+import { SecretFiles } from './secret-files.js';
+import { inClear, type Marking, secretByName, whollySecret } from './secret-names.js';
 
 export interface Loaded<T> {
   readonly value: T;
-  /** Whether the file was encrypted. */
+  /** Whether the file was encrypted, holds credentials, or is ignored by git. */
   readonly secret: boolean;
+  /** People also keep their own inventory and playbooks out of git, so there this alone does not hide everything. */
+  readonly isOnlyIgnored?: boolean;
 }
 
 interface Parsed<T> extends Loaded<T> {
@@ -45,6 +49,7 @@ export class Project {
   readonly #decrypted = new Map<string, Uint8Array>();
   readonly #read = new Map<string, Loaded<Uint8Array>>();
   readonly #secretParses = new Map<string, unknown>();
+  readonly #secretFiles: SecretFiles;
 
   constructor(
     readonly files: ProjectFiles,
@@ -55,6 +60,7 @@ export class Project {
     this.#kept = keptParses.get(files) ?? new Map();
     keptParses.set(files, this.#kept);
     this.config = readConfig(files, env);
+    this.#secretFiles = new SecretFiles(files, this.config, vaultPasswords);
     const { signature } = this.config;
     const last = keptResults.get(files);
     this.#results = last?.signature === signature ? last.results : new Map();
@@ -89,9 +95,21 @@ export class Project {
   }
 
   readBytes(path: string): Loaded<Uint8Array> {
-    const read = this.#read.get(path) ?? this.#unsealed(this.files.read(path), this.relative(path));
+    const read = this.#read.get(path) ?? this.#readAfresh(path);
     this.#read.set(path, read);
     return read;
+  }
+
+  /** Whether nothing of a file may be quoted. It decrypts nothing. */
+  isSecretFile(path: string): boolean {
+    const bytes = this.files.read(path);
+    return isVault(bytes) || this.#secretFiles.secrecyOf(path, bytes) !== undefined;
+  }
+
+  #readAfresh(path: string): Loaded<Uint8Array> {
+    const read = this.#unsealed(this.files.read(path), this.relative(path));
+    const secrecy = read.secret ? undefined : this.#secretFiles.secrecyOf(path, read.value);
+    return secrecy ? { ...read, secret: true, isOnlyIgnored: secrecy === 'ignored' } : read;
   }
 
   #unsealed(bytes: Uint8Array, name: string): Loaded<Uint8Array> {
@@ -102,7 +120,7 @@ export class Project {
   /** A variables file that is not in the project. */
   readVariables(name: string, text: string): ReadonlyDefinitions {
     const { value, secret } = this.#unsealed(Buffer.from(text), name);
-    return variablesOf(parseData(value, name, secret), secret, sourceAt(name, 1)).definitions;
+    return variablesOf(parseData(value, name, secret), secret ? whollySecret : inClear, sourceAt(name, 1)).definitions;
   }
 
   /** A YAML or JSON file, with its text marked as templates. */
@@ -113,7 +131,7 @@ export class Project {
   /** @param listsAreUsual Whether ansible-core too accepts a list of dictionaries here. */
   loadVariables(path: string, listsAreUsual = false): ReadonlyDefinitions {
     const start = sourceAt(this.relative(path), 1);
-    const file = this.#parse('variables', path, (value, secret) => variablesOf(value, secret, start)).value;
+    const file = this.#parse('variables', path, (value) => variablesOf(value, this.#markingOf(path), start)).value;
     if (file.isList && !listsAreUsual) {
       const message = 'this file holds a list of dictionaries, which ansible-core 2.20 refuses here';
       this.warn({ code: 'type', message, source: start, hint: 'Write one dictionary.' });
@@ -121,13 +139,20 @@ export class Project {
     return file.definitions;
   }
 
-  #parse<T>(purpose: string, path: string, convert: (value: Value, secret: boolean) => T): Loaded<T> {
+  #markingOf(path: string): Marking {
+    const { secret, isOnlyIgnored } = this.readBytes(path);
+    if (!secret) return inClear;
+    return isOnlyIgnored && this.#secretFiles.isInIgnoredInventory(path) ? secretByName : whollySecret;
+  }
+
+  #parse<T>(purpose: string, path: string, convert: (value: Value) => T): Loaded<T> {
     const key = `${purpose} ${path}`;
     let parsed = (this.#kept.get(key) ?? this.#secretParses.get(key)) as Parsed<T> | undefined;
     if (!parsed) {
-      const { value: bytes, secret } = this.readBytes(path);
+      const read = this.readBytes(path);
+      const { value: bytes, secret } = read;
       const repeats: VarforgeError[] = [];
-      parsed = { value: convert(parseData(bytes, this.relative(path), secret, repeats), secret), secret, repeats };
+      parsed = { ...read, value: convert(parseData(bytes, this.relative(path), secret, repeats)), repeats };
       (secret ? this.#secretParses : this.#kept).set(key, parsed);
     }
     for (const repeat of parsed.repeats) {
@@ -148,12 +173,12 @@ function parseData(bytes: Uint8Array, path: string, secret: boolean, repeats: Va
     return loadData(decodeText(bytes, path), { path, trusted: true, onDuplicateKey });
   } catch (error) {
     if (!secret || !(error instanceof VarforgeError)) throw error;
-    // The parser's message may quote a decrypted line.
-    throw new VarforgeError(error.code, 'the decrypted file is not valid YAML', { source: error.source });
+    // The parser's message may quote a secret.
+    throw new VarforgeError(error.code, 'this secret file is not valid YAML', { source: error.source });
   }
 }
 
-function variablesOf(data: Value, secret: boolean, start: string): VariablesFile {
+function variablesOf(data: Value, marked: Marking, start: string): VariablesFile {
   const definitions: Definitions = new Map();
   for (const mapping of Array.isArray(data) ? data : data === null ? [] : [data]) {
     if (!(mapping instanceof Dict)) {
@@ -163,7 +188,7 @@ function variablesOf(data: Value, secret: boolean, start: string): VariablesFile
       });
     }
     for (const [key, raw] of mapping.entries()) {
-      define(definitions, toText(key), secret ? new Secret(raw) : raw, sourceOfKey(mapping, key));
+      define(definitions, toText(key), marked(toText(key), raw), sourceOfKey(mapping, key));
     }
   }
   return { definitions, isList: Array.isArray(data) && data.length > 0 };

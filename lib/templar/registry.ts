@@ -11,6 +11,7 @@ import type { PluginContext } from '../plugins/context.js';
 import type { AnsiblePlugin } from '../plugins/define.js';
 import { ANSIBLE_FILTERS } from '../plugins/filters/index.js';
 import { LOOKUPS } from '../plugins/lookups/index.js';
+import { isInSecretStoreCollection } from '../plugins/lookups/secret-stores.js';
 import { ANSIBLE_TESTS } from '../plugins/tests/index.js';
 import { rest, restKeywords } from '../python/parameters.js';
 import { isTruthy } from '../python/protocols.js';
@@ -113,6 +114,7 @@ function askCaller(
     key: `${name}(${[...args.map(toRepr), ...named].join(', ')})`,
   });
   context.markData();
+  if (isInSecretStoreCollection(name)) context.markSecret();
   return answer;
 }
 

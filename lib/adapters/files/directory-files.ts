@@ -4,6 +4,8 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { type FileDetails, type FileTree, PORTABLE_ROOT, type TreeEntry, TreeFiles } from './file-tree.js';
+import { ignoredPaths } from './git.js';
+import { IgnoredFiles } from './ignored-files.js';
 import { onDisk } from './on-disk.js';
 
 const ANY_EXECUTE_BIT = 0o111;
@@ -15,6 +17,7 @@ export class DirectoryTree implements FileTree {
   readonly #listings = new Map<string, Map<string, TreeEntry>>();
   readonly #details = new Map<string, FileDetails>();
   readonly #contents = new Map<string, Uint8Array>();
+  readonly #ignored = new IgnoredFiles(this, (directory) => ignoredPaths(join(this.location, directory)));
 
   constructor(directory: string) {
     if (!isDirectory(directory)) throw new VarforgeError('not-found', `there is no project directory '${directory}'`);
@@ -40,6 +43,10 @@ export class DirectoryTree implements FileTree {
     const content = this.#contents.get(file) ?? this.#onDisk(file, (path) => readFileSync(path));
     this.#contents.set(file, content);
     return content;
+  }
+
+  isIgnored(path: string): boolean {
+    return this.#ignored.has(path);
   }
 
   #onDisk<T>(path: string, access: (fullPath: string) => T): T {

@@ -22,6 +22,8 @@ export interface FileTree {
   children(directory: string): ReadonlyMap<string, TreeEntry>;
   details(file: string): FileDetails;
   content(file: string): Uint8Array;
+  /** Whether git ignores it. */
+  isIgnored(path: string): boolean;
 }
 
 interface Place {
@@ -89,6 +91,11 @@ export class TreeFiles implements ProjectFiles {
   isExecutable(path: string): boolean {
     const place = this.#find(path);
     return place?.type === 'file' && this.tree.details(place.path).executable;
+  }
+
+  isIgnored(path: string): boolean {
+    const place = this.#find(path);
+    return place !== undefined && this.tree.isIgnored(place.path);
   }
 
   #find(path: string): Place | undefined {

@@ -70,7 +70,7 @@ class RevisionReader {
       else if (mode === MODE.link) this.tree.addLink(target, blob.toString());
       else this.tree.addFile(target, { size, executable: mode === MODE.executable, content: () => blob });
     }
-    for (const path of ignoredPaths(directory)) this.ignored.add(childPath(place, path));
+    for (const path of ignoredPaths(directory) ?? []) this.ignored.add(childPath(place, path));
   }
 
   #addSubmodule(directory: string, commit: string, place: string): void {
@@ -133,6 +133,10 @@ class CheckoutTree implements FileTree {
 
   content(file: string): Uint8Array {
     return this.#holderOf(file).content(file);
+  }
+
+  isIgnored(path: string): boolean {
+    return this.#holderOf(path) === this.disk;
   }
 
   #holderOf(path: string): FileTree {

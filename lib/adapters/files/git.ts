@@ -1,7 +1,6 @@
 import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 
 /** Nothing if git fails. `args` go to git as they are, through no shell. */
@@ -21,28 +20,40 @@ export function records(output: Buffer): string[] {
   return output.toString().split('\0').slice(0, -1);
 }
 
-/** What git ignores under a directory, by relative path. An ignored folder is listed without its members. */
-export function ignoredPaths(directory: string): string[] {
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const insideRepository = tryGit(directory, ['rev-parse', '--show-toplevel']) !== undefined;
-  const ignoredAsWhole = insideRepository && tryGit(directory, ['check-ignore', '--quiet', '.']) !== undefined;
-  const output = insideRepository && !ignoredAsWhole ? git(directory, listing) : gitOnPlainFolder(directory, listing);
-  return records(output).map((path) => path.replace(/\/$/, ''));
+function isInRepository(directory: string): boolean {
+  return (
+    existsSync(join(directory, '.git')) || (directory !== dirname(directory) && isInRepository(dirname(directory)))
+  );
 }
 
-/** A folder that no repository tracks still has its .gitignore files, and git reads them only for a repository. */
-function gitOnPlainFolder(directory: string, args: readonly string[]): Buffer {
-  const repository = mkdtempSync(join(tmpdir(), 'varforge-'));
-  try {
-    git(repository, ['init', '--quiet', '--bare']);
-    return git(directory, [`--git-dir=${repository}`, '--work-tree=.', ...args]);
-  } finally {
-    rmSync(repository, { recursive: true, force: true });
-  }
+/**
+ * What git ignores under a directory, by relative path. An ignored folder is listed without its members.
+ * Nothing if no repository holds the directory, or git is not installed or does not trust the repository.
+ */
+export function ignoredPaths(directory: string): string[] | undefined {
+  if (!isInRepository(directory)) return undefined;
+  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const { status, stdout } = spawnGit(directory, listing, '');
+  if (status !== 0) return undefined;
+  // Git also lists a folder that holds nothing but ignored files, and then lists those files after it.
+  const paths = records(stdout).filter((path, at, all) => !(path.endsWith('/') && all[at + 1]?.startsWith(path)));
+  if (paths.length === 1 && paths[0] === './') return undefined;
+  return paths.filter((path) => path !== './').map((path) => path.replace(/\/$/, ''));
+}
+
+/** What git tracks under a directory, by relative path. Nothing if no repository holds it, or one ignores it whole. */
+export function trackedPaths(directory: string): string[] | undefined {
+  if (!isInRepository(directory)) return undefined;
+  const paths = records(git(directory, ['ls-files', '-z']));
+  return paths.length === 0 && tryGit(directory, ['check-ignore', '--quiet', '.']) ? undefined : paths;
+}
+
+function spawnGit(cwd: string, args: readonly string[], input: string): SpawnSyncReturns<Buffer> {
+  return spawnSync('git', args, { cwd, input, maxBuffer: Number.POSITIVE_INFINITY });
 }
 
 function runGit(cwd: string, args: readonly string[], input: string): SpawnSyncReturns<Buffer> {
-  const outcome = spawnSync('git', args, { cwd, input, maxBuffer: Number.POSITIVE_INFINITY });
+  const outcome = spawnGit(cwd, args, input);
   if (outcome.status !== null || !outcome.error) return outcome;
   throw new VarforgeError('unavailable', `could not run git: ${outcome.error.message}`, { hint: 'Install git.' });
 }

@@ -23,6 +23,8 @@ export class MemoryTree implements FileTree {
   readonly #directories = new Map<string, Map<string, TreeEntry>>([['', new Map()]]);
   readonly #files = new Map<string, StoredFile>();
   #entryCount = 0;
+  /** Its source says which paths git ignores, if any. */
+  ignored: Pick<ReadonlySet<string>, 'has'> = new Set();
 
   constructor(private readonly limits: Limits) {}
 
@@ -58,6 +60,10 @@ export class MemoryTree implements FileTree {
 
   content(file: string): Uint8Array {
     return this.details(file).content();
+  }
+
+  isIgnored(path: string): boolean {
+    return this.ignored.has(path);
   }
 
   toFiles(): ProjectFiles {

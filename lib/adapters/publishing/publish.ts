@@ -4,7 +4,8 @@ import { type Environment, requiredSetting } from '../environment.js';
 import { Bucket, s3Client } from '../s3/bucket.js';
 import { isS3Url, namedLocation, parseS3Url, s3Url } from '../s3/location.js';
 import { archiveKey, encodePointer, packRevision, pointerKey } from '../s3/revision-archive.js';
-import { type LeftOut, type SelectionOptions, selectFiles } from './select-files.js';
+import type { LeftOut } from './repo-walk.js';
+import { type SelectionOptions, selectFiles } from './select-files.js';
 
 export interface PublishOptions extends SelectionOptions {
   /** False uploads the revision but leaves the pointer, as a pull request's job should. */
@@ -38,10 +39,13 @@ export async function publish(
   if (location.revision)
     throw new VarforgeError('bad-request', 'a revision is named by its content, and cannot be chosen');
   const limits = limitsFromEnvironment(environment);
-  const { members, leftOut } = selectFiles(directory, environment, limits, options);
+  const { members, ignored, leftOut } = selectFiles(directory, environment, limits, options);
   const files = members.filter(({ type }) => type === 'file').length;
-  if (files === 0) throw new VarforgeError('not-found', `'${directory}' has no files to publish`);
-  const { revision, archive } = await packRevision(members, limits);
+  if (files === 0) {
+    const hint = leftOut.length > 0 ? 'Add its files to git, or name them with --include.' : undefined;
+    throw new VarforgeError('not-found', `'${directory}' has no files to publish`, { hint });
+  }
+  const { revision, archive } = await packRevision(members, limits, ignored);
   const bucket = new Bucket(s3Client(environment), location.bucket);
   const current = options.makeCurrent ?? true;
   try {

@@ -3,6 +3,9 @@ import pLimit from 'p-limit';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import { passwordFilesInConfig } from '../../project/password-files.js';
+import { hasCredentialsFileName, hasPasswordFileName } from '../../project/secret-names.js';
+import { IgnoredFiles } from '../files/ignored-files.js';
 import { isPlainPath, MemoryTree, type Snapshot } from '../files/memory-files.js';
 import { FetchNeeded } from '../files/open-project.js';
 import type { Bucket, ListedObject } from './bucket.js';
@@ -48,6 +51,7 @@ export class PrefixSnapshot implements Snapshot {
   readonly #unfetched = new Set<string>();
   readonly #inTurn = pLimit(CONCURRENT_READS);
   #batchFiles = FIRST_BATCH_FILES;
+  #passwordFiles: ReadonlySet<string> | undefined;
 
   /** @param earlier Its unchanged files are not fetched again. */
   constructor(
@@ -62,14 +66,16 @@ export class PrefixSnapshot implements Snapshot {
         tree.addDirectory(path.slice(0, -1));
         continue;
       }
-      tree.addFile(path, { size, executable: false, content: () => this.#content(path) });
-      if (size > limits.fileBytes) continue;
+      tree.addFile(path, { size, executable: false, content: () => this.#served(path) });
+      if (size > limits.fileBytes || isNeverServed(path)) continue;
       this.byteLength += size;
       const known = size === 0 ? new Uint8Array() : earlier?.contentAt(path, etag);
       if (known) this.#contents.set(path, known);
       else if (size <= PREFETCHED_FILE_BYTES) this.#unfetched.add(path);
     }
     if (this.byteLength > limits.projectBytes) throw limitExceeded('projectBytes', limits);
+    // `aws s3 sync` uploads what git ignores too.
+    tree.ignored = new IgnoredFiles(tree);
     this.files = tree.toFiles();
     this.version = versionOf(listing);
   }
@@ -82,6 +88,25 @@ export class PrefixSnapshot implements Snapshot {
 
   private contentAt(path: string, etag: string): Uint8Array | undefined {
     return this.listing.get(path)?.etag === etag ? this.#contents.get(path) : undefined;
+  }
+
+  /** `publish` leaves these files out, and `aws s3 sync` does not. */
+  #served(path: string): Uint8Array {
+    if (isNeverServed(path) || (!isConfig(path) && this.#namedInConfigs().has(`${this.files.root}/${path}`))) {
+      throw new VarforgeError('forbidden', `'${path}' holds credentials, so it is not read from S3`, {
+        hint: 'Delete it from the bucket, and upload with `varforge publish`.',
+      });
+    }
+    return this.#content(path);
+  }
+
+  #namedInConfigs(): ReadonlySet<string> {
+    this.#passwordFiles ??= new Set(
+      [...this.listing.keys()]
+        .filter((path) => isConfig(path) && !READ_BY_PLAYS_ONLY.test(path))
+        .flatMap((path) => passwordFilesOf(this.files, path)),
+    );
+    return this.#passwordFiles;
   }
 
   #content(path: string): Uint8Array {
@@ -131,7 +156,26 @@ export class PrefixSnapshot implements Snapshot {
   }
 }
 
+/** A broken ansible.cfg of some other folder must not fail every request. Ansible could not use it either. */
+function passwordFilesOf(files: ProjectFiles, config: string): string[] {
+  try {
+    return passwordFilesInConfig(files, `${files.root}/${config}`, new Map());
+  } catch (error) {
+    if (error instanceof VarforgeError && error.code === 'syntax') return [];
+    throw error;
+  }
+}
+
+function isConfig(path: string): boolean {
+  return /(^|\/)ansible\.cfg$/.test(path);
+}
+
+function isNeverServed(path: string): boolean {
+  return hasPasswordFileName(path) || hasCredentialsFileName(path);
+}
+
 function isLikelyRead(path: string): boolean {
+  if (/(^|\/)\.gitignore$/.test(path)) return true;
   return (DATA_FILE.test(path) || TEMPLATE_OR_VARIABLES.test(path)) && !SELDOM_READ.test(path);
 }
 

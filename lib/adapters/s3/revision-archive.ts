@@ -11,6 +11,8 @@ import { isRevisionId, OWN_FOLDER } from './location.js';
 
 const FORMAT = 1;
 const FORMAT_ENTRY = `${OWN_FOLDER}/format`;
+/** A JSON list of the members that git ignores, so that they stay secret. It is absent where there are none. */
+const IGNORED_ENTRY = `${OWN_FOLDER}/ignored.json`;
 const EXECUTABLE = 0o755;
 const PLAIN = 0o644;
 
@@ -46,10 +48,12 @@ export function decodePointer(bytes: Uint8Array, url: string): string {
 export async function packRevision(
   members: readonly ArchiveMember[],
   limits: Limits,
+  ignored: readonly string[] = [],
 ): Promise<{ revision: string; archive: Uint8Array }> {
   const pack = tar.pack();
   const fixed = { mtime: new Date(0), mode: PLAIN };
   pack.entry({ ...fixed, name: FORMAT_ENTRY }, `${FORMAT}\n`);
+  if (ignored.length > 0) pack.entry({ ...fixed, name: IGNORED_ENTRY }, JSON.stringify(ignored));
   for (const member of members) {
     const header = { ...fixed, name: member.path };
     if (member.type === 'directory') pack.entry({ ...header, type: 'directory', mode: EXECUTABLE });
@@ -92,6 +96,7 @@ async function readTar(packed: Buffer, url: string, limits: Limits): Promise<Mem
     const path = name.replace(/\/$/, '');
     if (!isPlainPath(path)) throw damaged(url, `its entry '${name}' leads outside the project`);
     if (path === FORMAT_ENTRY) format = Number(content.toString());
+    else if (path === IGNORED_ENTRY) tree.ignored = new Set(JSON.parse(content.toString()));
     else if (type === 'directory') tree.addDirectory(path);
     else if (type === 'symlink') tree.addLink(path, linkname ?? '');
     else if (type === 'file') tree.addBytes(path, content, mode === EXECUTABLE);

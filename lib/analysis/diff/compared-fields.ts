@@ -5,12 +5,11 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { Encoder } from '../../eval/encode.js';
 import { asSecret } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
-import type { ProjectFiles } from '../../formats/project-files.js';
 import { Secret } from '../../formats/source-values.js';
-import { isVault } from '../../formats/vault.js';
 import { findFile } from '../../plugins/search-path.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Written } from '../../project/playbook/shapes.js';
+import type { Project } from '../../project/project.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { TaskPayload } from '../../tasks/payload.js';
@@ -30,9 +29,10 @@ function sha256(bytes: Uint8Array): string {
 }
 
 /** A folder reads as a list of its files' digests. */
-function contentOf(files: ProjectFiles, path: string, prefix?: string): Value {
+function contentOf(project: Project, path: string, prefix?: string): Value {
+  const { files } = project;
   if (files.kind(path) === 'directory') {
-    const lineOf = (name: string): Value => contentOf(files, `${path}/${name}`, `${prefix ?? ''}/${name}`);
+    const lineOf = (name: string): Value => contentOf(project, `${path}/${name}`, `${prefix ?? ''}/${name}`);
     return nested(() =>
       files
         .list(path)
@@ -43,7 +43,7 @@ function contentOf(files: ProjectFiles, path: string, prefix?: string): Value {
   }
   const bytes = files.read(path);
   if (prefix !== undefined) return `${prefix.slice(1)} ${sha256(bytes)}`;
-  if (isVault(bytes)) return new Secret(sha256(bytes));
+  if (project.isSecretFile(path)) return new Secret(sha256(bytes));
   return bytes.length <= LONGEST_SHOWN_BYTES && isUtf8(bytes) ? Buffer.from(bytes).toString() : sha256(bytes);
 }
 
@@ -93,7 +93,7 @@ export class ComparedFields {
     if (!this.#contents.has(path)) {
       this.#contents.set(path, undefined);
       try {
-        this.#contents.set(path, contentOf(project.files, path));
+        this.#contents.set(path, contentOf(project, path));
       } catch (error) {
         if (!(error instanceof VarforgeError)) throw error;
         project.warn(error.toDiagnostic());

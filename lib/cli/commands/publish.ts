@@ -3,7 +3,7 @@ import { locateFile } from '../named-files.js';
 import { repeated, type VaultOptions, withExamples, withJson, withVault } from '../options.js';
 import { print, report } from '../terminal.js';
 import { namedPasswordFiles } from '../vault-passwords.js';
-import { counted, safe, someOf } from '../views/text.js';
+import { counted, safe } from '../views/text.js';
 
 interface Options extends VaultOptions {
   project: string;
@@ -24,9 +24,8 @@ async function publishProject(destination: string, options: Options): Promise<vo
   });
   if (options.json) return print([JSON.stringify(publication)]);
   const { files, bytes, leftOut, reference } = publication;
-  const omissions = leftOut.map(({ path, reason }) => `${path} (${reason})`);
   report([
-    ...(omissions.length > 0 ? [safe(`Left out: ${someOf(omissions, 10)}`)] : []),
+    ...leftOut.map(({ path, reason }) => safe(`Left out: ${path} (${reason})`)),
     `Published ${counted(files, 'file')} in ${counted(bytes, 'byte')}${current ? ', as the current revision' : ''}.`,
   ]);
   return print([safe(reference)]);
@@ -38,8 +37,8 @@ export function publishCommand(program: Command): void {
     .description('upload the repo to S3 as one immutable revision')
     .argument('<destination>', 'a project name in VARFORGE_BUCKET, or s3://bucket/prefix')
     .option('-C, --project <directory>', 'the repo', '.')
-    .option('--include <path>', 'publish this although git ignores it; repeatable', repeated)
+    .option('--include <path>', 'publish this although git does not track it; repeatable', repeated)
     .option('--no-current', 'upload the revision, but leave the current one as it is');
   withJson(withVault(command)).action(publishProject);
-  withExamples(command, ['publish shop', 'publish shop --no-current --include collections']);
+  withExamples(command, ['publish shop', 'publish shop --no-current --include inventory/generated.yml']);
 }

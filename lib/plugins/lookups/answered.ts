@@ -6,6 +6,7 @@ import { toRepr } from '../../python/text.js';
 import type { Keywords, Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { type AnsiblePlugin, defineLookup } from '../define.js';
+import { runsSecretStore } from './secret-stores.js';
 
 const params = { terms: rest(), options: restKeywords() };
 
@@ -18,7 +19,8 @@ function keyOf(name: string, terms: readonly Value[], options: Keywords): string
 
 interface Answered extends Pick<AnswerableNeed, 'kind' | 'name'> {
   readonly summary: string;
-  readonly isSecret?: boolean;
+  /** Whether the answer to a call with these terms is a secret. */
+  isSecret?(terms: readonly Value[]): boolean;
   /** Whether an answer that is text stands for its lines. */
   splitsLines?(options: Keywords): boolean;
 }
@@ -32,7 +34,7 @@ export function answeredLookup({ kind, name, summary, isSecret, splitsLines }: A
     run({ terms, options }, context: PluginContext): Value[] {
       const answer = context.answer({ kind, name, key: keyOf(name, terms, options) });
       context.markData();
-      if (isSecret) context.markSecret();
+      if (isSecret?.(terms)) context.markSecret();
       if (typeof answer === 'string' && splitsLines?.(options)) return splitlines(answer);
       return Array.isArray(answer) ? answer : [answer];
     },
@@ -40,10 +42,15 @@ export function answeredLookup({ kind, name, summary, isSecret, splitsLines }: A
 }
 
 export const SIDE_EFFECT_LOOKUPS: readonly AnsiblePlugin[] = [
-  { name: 'pipe', summary: "Deferred, since it runs a command; the answer is the command's output." },
+  {
+    name: 'pipe',
+    summary: "Deferred, since it runs a command; the answer is the command's output.",
+    isSecret: runsSecretStore,
+  },
   {
     name: 'lines',
     summary: 'Deferred, since it runs a command; an answer that is text is split into lines.',
+    isSecret: runsSecretStore,
     splitsLines: () => true,
   },
   {
@@ -52,5 +59,9 @@ export const SIDE_EFFECT_LOOKUPS: readonly AnsiblePlugin[] = [
       'Deferred, since it calls the network; an answer that is text is split into lines unless `split_lines` is false.',
     splitsLines: (options: Keywords) => isTruthy(options.get('split_lines') ?? true),
   },
-  { name: 'password', summary: 'Deferred, since it writes a file; the answer counts as a secret.', isSecret: true },
+  {
+    name: 'password',
+    summary: 'Deferred, since it writes a file; the answer counts as a secret.',
+    isSecret: () => true,
+  },
 ].map((lookup) => answeredLookup({ kind: 'lookup', ...lookup }));

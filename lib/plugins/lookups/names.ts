@@ -6,17 +6,12 @@ import type { PluginContext } from '../context.js';
 import type { AnsiblePlugin } from '../define.js';
 import { answeredLookup } from './answered.js';
 import { LOOKUPS } from './index.js';
+import { isSecretStoreLookup, isSecretStoreShortName } from './secret-stores.js';
 
-/** Lookups of collections that ansible-core still finds by a short name, and that read a store of secrets. */
-const SECRET_STORES = new Set(
-  `aws_secret conjur_variable credstash cyberarkpassword hashi_vault keyring laps_password lastpass onepassword
-  onepassword_raw passwordstore`.split(/\s+/),
-);
-
-/** The same, for those that ask any other service. */
+/** Lookups of collections that ansible-core still finds by a short name, and that ask a service. */
 const SERVICES = new Set(
-  `avi aws_account_attribute aws_service_ip_ranges aws_ssm chef_databag consul_kv cpm_metering cpm_status dig dnstxt
-  etcd gcp_storage_file grafana_dashboard hiera k8s lmdb_kv manifold mongodb nios nios_next_ip nios_next_network
+  `avi aws_account_attribute aws_service_ip_ranges chef_databag consul_kv cpm_metering cpm_status dig dnstxt
+  etcd gcp_storage_file grafana_dashboard hiera k8s lmdb_kv mongodb nios nios_next_ip nios_next_network
   openshift rabbitmq redis shelvefile skydive`.split(/\s+/),
 );
 
@@ -30,8 +25,8 @@ const BUILT_IN: ReadonlyMap<string, AnsiblePlugin> = new Map(
     .flatMap((plugin) => namesOf(plugin).map((name) => [name, plugin] as const)),
 );
 
-function deferred(kind: 'lookup' | 'plugin', name: string, isSecret = false): AnsiblePlugin {
-  return answeredLookup({ kind, name, isSecret, summary: 'Exists only as Python.' });
+function deferred(kind: 'lookup' | 'plugin', name: string): AnsiblePlugin {
+  return answeredLookup({ kind, name, isSecret: () => isSecretStoreLookup(name), summary: 'Exists only as Python.' });
 }
 
 export function resolveLookup(written: string, context: PluginContext): AnsiblePlugin {
@@ -43,9 +38,8 @@ export function resolveLookup(written: string, context: PluginContext): AnsibleP
   const builtIn = BUILT_IN.get(name);
   if (builtIn) return builtIn;
   const shortName = isQualified ? lastPart(name) : name;
-  if (SECRET_STORES.has(shortName)) return deferred('lookup', name, true);
-  if (SERVICES.has(shortName)) return deferred('lookup', name);
-  if (isQualified) return deferred('plugin', name);
+  if (isSecretStoreShortName(shortName) || SERVICES.has(shortName)) return deferred('lookup', name);
+  if (isQualified) return deferred(isSecretStoreLookup(name) ? 'lookup' : 'plugin', name);
   const qualified = [...BUILT_IN.keys()].find((known) => known.endsWith(`.${name}`));
   throw new VarforgeError('template', `there is no lookup named '${written}'`, {
     subject: written,

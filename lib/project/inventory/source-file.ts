@@ -6,6 +6,7 @@ import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
 import type { Project } from '../project.js';
+import { inClear, secretByName, whollySecret } from '../secret-names.js';
 import { applyConstructed, type Evaluate } from './constructed.js';
 import { readIniSource } from './ini-source.js';
 import type { Inventory } from './inventory.js';
@@ -27,15 +28,16 @@ const EXPORT_HINT = 'Save the output of `ansible-inventory --list --yaml` in the
 
 export function readSourceFile(path: string, loading: Loading): void {
   const { project, inventory } = loading;
-  const { value: bytes, secret } = project.readBytes(path);
-  const writer = new SourceWriter(inventory, project, path, secret);
+  const { value: bytes, secret, isOnlyIgnored } = project.readBytes(path);
+  const marking = secret ? (isOnlyIgnored ? secretByName : whollySecret) : inClear;
+  const writer = new SourceWriter(inventory, project, path, marking);
   if (secret) inventory.isReusable = false;
   try {
     locating(writer.sourceAt(1), () => readText(decodeText(bytes, writer.shownPath), path, writer, loading));
   } catch (error) {
-    if (!secret || !(error instanceof VarforgeError)) throw error;
-    // The message may quote a decrypted line.
-    throw new VarforgeError(error.code, 'the decrypted file is not a valid inventory', { source: error.source });
+    if (!secret || !(error instanceof VarforgeError) || (isOnlyIgnored && error.code !== 'syntax')) throw error;
+    // The message may quote a secret.
+    throw new VarforgeError(error.code, 'this secret file is not a valid inventory', { source: error.source });
   }
 }
 

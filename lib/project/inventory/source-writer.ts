@@ -3,10 +3,11 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
-import { Secret, writtenText } from '../../formats/source-values.js';
+import { writtenText } from '../../formats/source-values.js';
 import type { Value } from '../../python/values.js';
 import { define } from '../definitions.js';
 import type { Project } from '../project.js';
+import { type Marking, whollySecret } from '../secret-names.js';
 import type { Address } from './address.js';
 import type { HostOrigin, Inventory } from './inventory.js';
 import type { Group, Host } from './members.js';
@@ -19,12 +20,11 @@ export class SourceWriter {
   readonly #origin: HostOrigin;
   #rangeHosts = 0;
 
-  /** @param secret Whether the file was encrypted. */
   constructor(
     readonly inventory: Inventory,
     private readonly project: Project,
     path: string,
-    private readonly secret: boolean,
+    private readonly marked: Marking,
   ) {
     this.shownPath = project.relative(path);
     this.#origin = { inventoryFile: path, inventoryDir: posix.dirname(path) };
@@ -56,11 +56,11 @@ export class SourceWriter {
   setOnHost(host: Host, name: string, raw: Value, source: Source): void {
     const namesake = this.inventory.groups.get(host.name);
     if (namesake) this.setOnGroup(namesake, name, raw, source);
-    else define(host.variables, name, this.#marked(raw), source);
+    else define(host.variables, name, this.marked(name, raw), source);
   }
 
   setOnGroup(group: Group, name: string, raw: Value, source: Source): void {
-    if (name !== 'ansible_group_priority') define(group.variables, name, this.#marked(raw), source);
+    if (name !== 'ansible_group_priority') define(group.variables, name, this.marked(name, raw), source);
     else this.inventory.setPriority(group, priorityOf(raw, source) ?? group.priority);
   }
 
@@ -68,14 +68,10 @@ export class SourceWriter {
     this.inventory.isReusable = false;
     this.project.warn({
       code: 'syntax',
-      message: this.secret ? 'an encrypted entry is skipped' : message,
+      message: this.marked === whollySecret ? 'an entry of this secret file is skipped' : message,
       source,
       hint,
     });
-  }
-
-  #marked(raw: Value): Value {
-    return this.secret ? new Secret(raw) : raw;
   }
 }
 

@@ -40,7 +40,7 @@ function playsIn(loading: Loading, path: string, importers: Importers): PlayEntr
   }
   locating(importers.source, () => checkLimit('includeDepth', importers.variables.length));
   loading.plugins.addBeside(folder);
-  const { value, secret } = project.loadData(path);
+  const { value, secret, isOnlyIgnored } = project.loadData(path);
   const source = sourceAt(shown, 1);
   const entries = mappingsIn({ value, source }, 'play');
   if (entries.length === 0) throw new VarforgeError('syntax', 'the playbook has no plays', { source });
@@ -51,7 +51,7 @@ function playsIn(loading: Loading, path: string, importers: Importers): PlayEntr
     if (importKey !== undefined) {
       return unlessFaulty(loading, () => importedPlays(loading, mapping, toText(importKey), folder, importers));
     }
-    return () => loadPlay(loading, mapping, { ...inherited, isSecret: secret }, importers);
+    return () => loadPlay(loading, mapping, { ...inherited, isSecret: secret && !isOnlyIgnored }, importers);
   });
 }
 

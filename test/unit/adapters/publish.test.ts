@@ -1,6 +1,6 @@
 import { chmodSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { localBackend } from '../../../lib/adapters/local-backend.js';
 import { type PublishOptions, publish } from '../../../lib/adapters/publishing/publish.js';
 import { commitAll, runGit, temporaryDirectory, textsOf, writeFiles } from '../../support/directories.js';
@@ -110,12 +110,52 @@ describe('what publish leaves out', () => {
       'ops/clone/own': '',
     });
     commitAll(join(repository, 'ops/clone'));
-    expect(await publishedPaths(join(repository, 'ops'))).toEqual([
-      'clone/.gitignore',
-      'hosts',
-      'new/vars.yml',
-      'tracked.key',
+    runGit(repository, 'add', 'ops/clone');
+    writeFiles(repository, { 'ops/clone/notes': '' });
+    expect(await publishedPaths(join(repository, 'ops'))).toEqual(['clone/.gitignore', 'hosts', 'tracked.key']);
+  });
+
+  it('is all that git does not track, but installed roles and collections and what is asked for', async () => {
+    const repository = temporaryDirectory({
+      '.gitignore': 'roles/vendor.*\n.galaxy/\ncollections/\n.venv/\n',
+      'ansible.cfg': '[defaults]\nroles_path = .galaxy/roles\n',
+      'roles/own/tasks/main.yml': '',
+    });
+    commitAll(repository);
+    const taken = [
+      '.galaxy/roles/ntp/tasks/main.yml',
+      'collections/ansible_collections/acme/tools/plugins/filter/a.py',
+      'generated/hosts',
+      'roles/fetched/meta/.galaxy_install_info',
+      'roles/vendor.java/tasks/main.yml',
+    ];
+    const others = [
+      ...['.env', '.galaxy/token', '.venv/lib/ansible_collections/a/b/c', 'generated/notes', 'id_rsa'],
+      ...['roles/draft/tasks/main.yml', 'roles/own/files/tls.pem', 'roles/vendor.java/.env'],
+    ];
+    writeFiles(repository, Object.fromEntries([...taken, ...others].map((path) => [path, ''])));
+    const { leftOut } = await publish(repository, 'shop', environment, { include: ['generated/hosts'] });
+    expect(Object.keys(textsOf(await open('shop'))).sort()).toEqual(
+      [...taken, '.gitignore', 'ansible.cfg', 'roles/own/tasks/main.yml'].sort(),
+    );
+    expect(leftOut.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
+      ...['.env password', '.galaxy/token ignored', '.venv ignored', 'generated/notes untracked', 'id_rsa password'],
+      ...['roles/draft untracked', 'roles/own/files untracked', 'roles/vendor.java/.env password'],
     ]);
+  });
+
+  it('is everything when git does not trust the repository', async () => {
+    const repository = temporaryDirectory({ '.gitignore': 'key\n', key: '', hosts: '' });
+    commitAll(repository);
+    vi.stubEnv('GIT_TEST_ASSUME_DIFFERENT_OWNER', '1');
+    onTestFinished(() => vi.unstubAllEnvs());
+    await expect(publish(repository, 'shop', environment)).rejects.toThrow('dubious ownership');
+    expect(s3.requests).toEqual([]);
+  });
+
+  it('cannot be overridden by a path that does not exist', async () => {
+    const publishing = publish(temporaryDirectory({ hosts: '' }), 'shop', environment, { include: ['host'] });
+    await expect(publishing).rejects.toThrow("no 'host' to include");
   });
 
   it('is not the whole project when the repository around it ignores that', async () => {

@@ -36,7 +36,7 @@ describe('sources', () => {
     const fault = faultOf(() => load({ hosts: encrypted('\nweb1 hunter2') }));
     expect(fault).toEqual({
       code: 'syntax',
-      message: 'the decrypted file is not a valid inventory',
+      message: 'this secret file is not a valid inventory',
       source: 'hosts:2',
     });
   });
