@@ -14,6 +14,7 @@ import {
   TreeFiles,
 } from './file-tree.js';
 import { git, ignoredPaths, records, tryGit } from './git.js';
+import { changedPaths, checkedOutBytes, convertedPaths } from './git-conversions.js';
 import { isPlainPath, MemoryTree } from './memory-files.js';
 
 const MODE = { executable: '100755', link: '120000', submodule: '160000' };
@@ -32,7 +33,7 @@ interface GitEntry {
 export function gitRevisionFiles(directory: string, revision: string, limits: Limits): ProjectFiles {
   const disk = new DirectoryTree(directory);
   const committed = new MemoryTree(limits);
-  const reader = new RevisionReader(committed, limits);
+  const reader = new RevisionReader(committed, disk, limits);
   reader.add(disk.location, resolveTree(directory, revision), '');
   return new TreeFiles(PORTABLE_ROOT, new CheckoutTree(committed, disk, reader.ignored), limits);
 }
@@ -53,6 +54,7 @@ class RevisionReader {
 
   constructor(
     private readonly tree: MemoryTree,
+    private readonly disk: DirectoryTree,
     private readonly limits: Limits,
   ) {}
 
@@ -63,12 +65,25 @@ class RevisionReader {
     this.#byteLength += readable.reduce((total, { size }) => total + size, 0);
     if (this.#byteLength > this.limits.projectBytes) throw limitExceeded('projectBytes', this.limits);
     const blobs = readBlobs(directory, readable);
+    const converted = convertedPaths(
+      directory,
+      readable.map(({ path }) => path),
+    );
+    const changed = converted.size > 0 ? changedPaths(directory, treeId) : converted;
     for (const { mode, id, size, path } of entries) {
       const target = childPath(place, path);
       const blob = blobs.get(id) as Buffer;
       if (mode === MODE.submodule) this.#addSubmodule(join(directory, path), id, target);
       else if (mode === MODE.link) this.tree.addLink(target, blob.toString());
-      else this.tree.addFile(target, { size, executable: mode === MODE.executable, content: () => blob });
+      else {
+        let bytes: Uint8Array | undefined = converted.has(path) ? undefined : blob;
+        // A checkout leaves alone a file that it has no reason to write.
+        const content = (): Uint8Array => {
+          bytes ??= changed.has(path) ? checkedOutBytes(directory, path, id) : this.disk.content(target);
+          return bytes;
+        };
+        this.tree.addFile(target, { size, executable: mode === MODE.executable, content });
+      }
     }
     for (const path of ignoredPaths(directory) ?? []) this.ignored.add(childPath(place, path));
   }

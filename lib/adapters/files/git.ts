@@ -3,6 +3,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 
+/** Git sets these for a hook. They would lead it to the wrong place from a subfolder or a submodule. */
+const SET_FOR_HOOKS = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+
 /** Nothing if git fails. `args` go to git as they are, through no shell. */
 export function tryGit(directory: string, args: readonly string[], input = ''): Buffer | undefined {
   const { status, stdout } = runGit(directory, args, input);
@@ -49,7 +52,8 @@ export function trackedPaths(directory: string): string[] | undefined {
 }
 
 function spawnGit(cwd: string, args: readonly string[], input: string): SpawnSyncReturns<Buffer> {
-  return spawnSync('git', args, { cwd, input, maxBuffer: Number.POSITIVE_INFINITY });
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !SET_FOR_HOOKS.test(name)));
+  return spawnSync('git', args, { cwd, input, env, maxBuffer: Number.POSITIVE_INFINITY });
 }
 
 function runGit(cwd: string, args: readonly string[], input: string): SpawnSyncReturns<Buffer> {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { baseReference, localBackend } from '../../../lib/adapters/local-backend.js';
 import { parseProjectName, parseS3Url } from '../../../lib/adapters/s3/location.js';
 import { execute } from '../../../lib/service/execute.js';
@@ -45,6 +45,28 @@ describe('a git revision', () => {
     commitAll(join(project, 'roles/ntp'));
     expect(runGit(project, 'ls-tree', '-r', 'HEAD')).toMatch(/^160000/);
     expect(await read(`${project}@HEAD`)).toEqual({ 'roles/ntp/main.yml': 'old' });
+  });
+
+  it('has line endings and filters applied, whether or not the file has changed since', async () => {
+    const repository = temporaryDirectory({
+      '.gitattributes': 'ops/*.ps1 text eol=crlf\nops/*.up filter=upper\n',
+      ...{ 'ops/same.ps1': 'a\r\n', 'ops/typed.ps1': 'a\n', 'ops/edited.ps1': 'old\r\n', 'ops/edited.up': 'OLD' },
+    });
+    runGit(repository, 'init', '--quiet');
+    runGit(repository, 'config', 'filter.upper.clean', 'tr A-Z a-z');
+    runGit(repository, 'config', 'filter.upper.smudge', 'tr a-z A-Z');
+    commitAll(repository);
+    writeFiles(repository, { 'ops/edited.ps1': 'new\r\n', 'ops/edited.up': 'NEW' });
+    const expected = { 'same.ps1': 'a\r\n', 'typed.ps1': 'a\n', 'edited.ps1': 'old\r\n', 'edited.up': 'OLD' };
+    expect(await read(`${repository}/ops@HEAD`)).toEqual(expected);
+  });
+
+  it("is read in a worktree's hook, where GIT_DIR is set", async () => {
+    const repository = temporaryDirectory({ 'ops/hosts': 'old', 'app/main.c': '' });
+    commitAll(repository);
+    vi.stubEnv('GIT_DIR', join(repository, '.git'));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await read(`${repository}/ops@HEAD`)).toEqual({ hosts: 'old' });
   });
 
   it.each(['origin/main', '--all', ''])("is not-found when it is '%s'", async (revision) => {
