@@ -5,6 +5,7 @@ import { RequestFailed } from '../adapters/library.js';
 import { diagnosticOf } from '../service/protocol/response-body.js';
 import { bootstrapCommand } from './commands/bootstrap.js';
 import { checkCommand } from './commands/check.js';
+import { commentCommand } from './commands/comment.js';
 import { diffCommand } from './commands/diff.js';
 import { explainCommand } from './commands/explain.js';
 import { factsCommand } from './commands/facts.js';
@@ -23,7 +24,7 @@ import { diagnosticLines } from './views/diagnostics.js';
 
 const COMMANDS = [
   ...[varsCommand, planCommand, renderCommand, inventoryCommand, explainCommand, checkCommand, diffCommand],
-  ...[factsCommand, publishCommand, serveCommand, invokeCommand, bootstrapCommand],
+  ...[commentCommand, factsCommand, publishCommand, serveCommand, invokeCommand, bootstrapCommand],
 ];
 
 const program = new Command('varforge')
