@@ -85,6 +85,11 @@ paths:
                     type: string
                   additionalProperties:
                     type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
+                    type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
                   type:
@@ -229,6 +234,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
@@ -400,6 +410,11 @@ paths:
                     type: string
                   additionalProperties:
                     type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
+                    type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
                   type:
@@ -566,6 +581,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
@@ -746,6 +766,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
@@ -929,6 +954,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
@@ -1115,6 +1145,11 @@ paths:
                     type: string
                   additionalProperties:
                     type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
+                    type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
                   type:
@@ -1293,6 +1328,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."
@@ -1476,6 +1516,11 @@ paths:
                   propertyNames:
                     type: string
                   additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
                     type: string
                 now:
                   description: "The clock: ISO 8601 text, or seconds since the epoch."

@@ -8,15 +8,17 @@ export interface ServiceChoice {
   /** A deployed `compile` function. Without one, requests are answered in this process. */
   readonly remote?: string | undefined;
   readonly shards?: number | undefined;
+  /** Default: true. A deployed function has its own setting. */
+  readonly allowsReveal?: boolean | undefined;
   readonly onProgress?: OnProgress | undefined;
 }
 
 export async function openService(
   environment: Environment,
-  { remote, shards, onProgress }: ServiceChoice,
+  { remote, shards, allowsReveal = true, onProgress }: ServiceChoice,
 ): Promise<Service> {
   if (remote !== undefined)
     return (await import('./remote/remote-service.js')).remoteService(remote, environment, { shards });
-  const backend = { ...localBackend(environment), onProgress };
+  const backend = { ...localBackend(environment), allowsReveal, onProgress };
   return (request) => execute(request, backend);
 }

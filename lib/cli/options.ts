@@ -24,6 +24,7 @@ export interface CompileOptions extends ProjectOptions, VaultOptions {
   dialect?: 'ansible' | 'legacy';
   allowBrokenConditionals?: boolean;
   reveal?: boolean;
+  plainEnv?: string[];
   playbook?: string;
   play?: number;
   tags?: string[];
@@ -83,6 +84,7 @@ export function withCompilation(command: Command): Command {
     .option('-e, --extra-vars <vars>', 'key=value, JSON, or @file; repeatable', repeated);
   withVault(command)
     .option('--reveal', 'show secrets in clear')
+    .option('--plain-env <names>', 'environment variables that hold no secret, with commas; repeatable', repeated)
     .option('--facts <file>', 'facts by host, used in place of cached ones')
     .option('--answers <file>', 'values for deferred lookups, plugins and prompts, by key')
     .option('--now <time>', 'the clock, as ISO 8601 text')

@@ -1,5 +1,6 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { parseKeyValues } from '../formats/key-value.js';
+import { inheritedEnvironment } from './inherited-environment.js';
 import { pathInProject, readNamedData, readNamedFacts, readNamedFile } from './named-files.js';
 import type { CompileOptions } from './options.js';
 import { vaultPasswords } from './vault-passwords.js';
@@ -37,8 +38,7 @@ function hostPattern({ limit, project }: CompileOptions): string | undefined {
 export function compilationFields(options: CompileOptions): Record<string, unknown> {
   const { project, remote, playbook, play, now, seed, dialect, allowBrokenConditionals, reveal } = options;
   const dataIn = (name: string | undefined): unknown => name && readNamedData(name, project);
-  // A deployment has no use for the caller's credentials.
-  const env = Object.entries(process.env).filter(([name]) => !(remote && name.startsWith('AWS_')));
+  const plainEnv = options.plainEnv?.flatMap((names) => names.split(',').map((name) => name.trim())) ?? [];
   const passwords = vaultPasswords(options, project);
   return {
     ...{ play, now, seed, dialect, allowBrokenConditionals, reveal },
@@ -51,7 +51,7 @@ export function compilationFields(options: CompileOptions): Record<string, unkno
     results: dataIn(options.results),
     tags: options.tags,
     skipTags: options.skipTags,
-    env: new Map(env),
+    ...inheritedEnvironment(process.env, plainEnv, remote !== undefined),
     vaultPasswords: passwords.length > 0 ? passwords : undefined,
   };
 }

@@ -22,7 +22,18 @@ export function styled(style: Style, text: string): string {
 
 export async function write(chunks: Iterable<string | Uint8Array>): Promise<void> {
   clearProgress();
-  for (const chunk of chunks) if (!output.write(chunk)) await once(output, 'drain');
+  for (const chunk of output.isTTY ? inertJson(chunks) : chunks) if (!output.write(chunk)) await once(output, 'drain');
+}
+
+/** JSON leaves these characters as they are, and a terminal acts on them. Escaped, they read back the same. */
+const ACTIVE_IN_JSON = /[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+export function* inertJson(chunks: Iterable<string | Uint8Array>): Generator<string> {
+  const decoder = new TextDecoder();
+  for (const chunk of chunks) {
+    const text = typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
+    yield text.replace(ACTIVE_IN_JSON, (active) => `\\u${active.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  }
 }
 
 function* inChunks(lines: Iterable<string>): Generator<string> {

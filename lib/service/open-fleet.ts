@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { TemplateEnvironment } from '../eval/secrets/environment.js';
 import type { Circumstances, Session } from '../eval/session.js';
 import { SharedResults } from '../eval/sharing/shared-results.js';
 import type { ProjectFiles } from '../formats/project-files.js';
@@ -31,13 +32,14 @@ function isLegacy(asked: string | undefined, { config }: Project): boolean {
 
 function sessionOf(call: Call<CompilingOperation>, project: Project, provisions: Provisions): Session {
   const { request } = call;
+  const answers = dictField(call, 'answers');
   const plugins = new PythonPlugins(project);
   if (request.playbook === undefined) plugins.addBeside(project.files.root);
   return {
     project,
     plugins,
-    env: project.config.env,
-    answers: dictField(call, 'answers'),
+    env: new TemplateEnvironment(project.config.env, request.secretEnv ?? [], answers),
+    answers,
     circumstances: provisions.circumstances,
     mergesHashes: project.config.get('DEFAULT_HASH_BEHAVIOUR') === 'merge',
     isLegacy: isLegacy(request.dialect, project),

@@ -8,6 +8,7 @@ import { fromPlain } from '../../python/plain.js';
 import { type Operation, REQUEST_SCHEMAS } from '../../service/protocol/request.js';
 import type { Service } from '../service.js';
 import { failureResponse, httpApp } from './app.js';
+import { liesBeyond } from './served-project.js';
 
 const LOOPBACK = '127.0.0.1';
 const LOOPBACK_NAMES = [LOOPBACK, 'localhost'];
@@ -17,6 +18,10 @@ export interface ServeOptions {
   readonly port: number;
   /** Fields for the requests that take them and lack them, such as `project` and `vaultPasswords`. */
   readonly defaults?: Readonly<Record<string, unknown>>;
+  /** Whether a request may have `reveal`. Default: false. */
+  readonly allowsReveal?: boolean;
+  /** The project beyond which no request may name a folder or an S3 prefix. */
+  readonly confinedTo?: string | undefined;
 }
 
 export interface RunningServer {
@@ -25,8 +30,9 @@ export interface RunningServer {
 }
 
 /** Serves the HTTP API to the programs on this machine. */
-export async function serve(service: Service, { port, defaults = {} }: ServeOptions): Promise<RunningServer> {
-  const app = httpApp((request) => service(withDefaults(request, defaults)));
+export async function serve(service: Service, options: ServeOptions): Promise<RunningServer> {
+  const { port, defaults = {} } = options;
+  const app = httpApp((request) => service(withDefaults(permitted(request, options), defaults)));
   const listener = getRequestListener((request) => (isFromWebPage(request) ? refusal() : app.fetch(request)), {
     overrideGlobalObjects: false,
   });
@@ -43,6 +49,20 @@ export async function serve(service: Service, { port, defaults = {} }: ServeOpti
       await once(server, 'close');
     },
   };
+}
+
+/** The caller may be another user's program, and the server has its own user's files and passwords. */
+function permitted(request: Dict, { allowsReveal, confinedTo }: ServeOptions): Dict {
+  if (request.get('reveal') === true && !allowsReveal) {
+    throw new VarforgeError('forbidden', 'this server reveals no secrets', { hint: 'Start it with --allow-reveal.' });
+  }
+  for (const reference of [request.get('project'), request.get('base')]) {
+    if (confinedTo === undefined || typeof reference !== 'string' || !liesBeyond(confinedTo, reference)) continue;
+    throw new VarforgeError('forbidden', `'${reference}' lies beyond the project that this server was started for`, {
+      hint: 'Start it with -C and a folder that holds both, or with --any-project.',
+    });
+  }
+  return request;
 }
 
 function withDefaults(request: Dict, defaults: Readonly<Record<string, unknown>>): Dict {

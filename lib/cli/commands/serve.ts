@@ -13,8 +13,14 @@ import { inventorySources } from '../request-fields.js';
 import { print } from '../terminal.js';
 import { vaultPasswords } from '../vault-passwords.js';
 
-async function serveProject(options: CompileOptions & { port: number }): Promise<void> {
-  const { project, factScope, remote, port } = options;
+interface Options extends CompileOptions {
+  port: number;
+  allowReveal?: boolean;
+  anyProject?: boolean;
+}
+
+async function serveProject(options: Options): Promise<void> {
+  const { project, factScope, remote, port, allowReveal: allowsReveal = false, anyProject } = options;
   const { serve } = await import('../../adapters/http/serve.js');
   const defaults = {
     project,
@@ -22,7 +28,9 @@ async function serveProject(options: CompileOptions & { port: number }): Promise
     inventory: inventorySources(options),
     vaultPasswords: vaultPasswords(options, project),
   };
-  const { url } = await serve(await openService(process.env, { remote }), { port, defaults });
+  const service = await openService(process.env, { remote, allowsReveal });
+  const confinedTo = anyProject || remote ? undefined : project;
+  const { url } = await serve(service, { port, defaults, allowsReveal, confinedTo });
   await print([options.json ? JSON.stringify({ url }) : `Listening on ${url}`]);
 }
 
@@ -30,7 +38,9 @@ export function serveCommand(program: Command): void {
   const command = program
     .command('serve')
     .description('run the HTTP API on loopback; the options fill in what a request leaves out')
-    .option('--port <port>', '0 takes any free one', wholeNumber(0, 65_535), 8080);
+    .option('--port <port>', '0 takes any free one', wholeNumber(0, 65_535), 8080)
+    .option('--allow-reveal', 'let any program on this machine see secrets in clear')
+    .option('--any-project', 'let any program on this machine name folders and S3 prefixes beyond the project');
   withJson(withVault(withInventory(withProject(command)))).action(serveProject);
   withExamples(command, ['serve --port 8080']);
 }

@@ -34,6 +34,7 @@ const compilation = {
   ),
   facts: optional(factsByHost, 'Facts by host, used in place of cached ones and not stored.'),
   env: optional(z.record(z.string(), z.string()), "All that `lookup('env')` sees."),
+  secretEnv: optional(names, 'Names in `env` whose values are secret. One that `env` lacks is unknown.'),
   now: optional(z.union([z.string(), z.number()]), 'The clock: ISO 8601 text, or seconds since the epoch.'),
   seed: optional(z.union([z.string(), z.number()]), 'The source of unseeded randomness.'),
   vaultPasswords: optional(names, 'Passwords to try on vault files and values.'),

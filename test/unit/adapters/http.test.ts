@@ -1,9 +1,12 @@
 import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type RunningServer, serve } from '../../../lib/adapters/http/serve.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
 import { failureBody, respondWith } from '../../../lib/service/protocol/response-body.js';
+import { temporaryDirectory } from '../../support/directories.js';
 
 let server: RunningServer;
 
@@ -71,6 +74,26 @@ describe('serve', () => {
   it.each([{ origin: 'https://page.example' }, { host: 'page.example' }])('refuses a web page: %j', async (headers) => {
     const [response] = await once(request(`${server.url}/v1/vars`, { method: 'POST', headers }).end('{}'), 'response');
     expect(response.resume().statusCode).toBe(403);
+  });
+
+  it('refuses `reveal`', async () => {
+    expect(await post('/v1/vars', '{"reveal":true}')).toMatchObject({ status: 403, error: { code: 'forbidden' } });
+  });
+
+  it('keeps requests to the folder that it serves', async () => {
+    const outer = temporaryDirectory({ 'repo/staging/hosts': '', 'private/key': '' });
+    const confinedTo = join(outer, 'repo');
+    symlinkSync('../private', join(confinedTo, 'link'));
+    const confined = await serve(echo, { port: 0, confinedTo });
+    const statusOf = async (fields: object) =>
+      (await fetch(`${confined.url}/v1/diff`, { method: 'POST', body: JSON.stringify(fields) })).status;
+    for (const reference of [confinedTo, `${confinedTo}/staging`, `${confinedTo}@main`, 'origin/main', 'shop']) {
+      expect(await statusOf({ project: reference, base: reference }), reference).toBe(200);
+    }
+    for (const reference of [outer, `${outer}/private@main`, `${confinedTo}/link`, `${confinedTo}/..`, 's3://a/b']) {
+      expect([await statusOf({ project: reference }), await statusOf({ base: reference })]).toEqual([403, 403]);
+    }
+    await confined.close();
   });
 
   it('says when its port is taken', async () => {
