@@ -4,6 +4,7 @@ import { type Doubt, doubtfulDefinition, Unknown } from '../eval/unknown/doubts.
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
+import { isInjectable, mayNameInterface } from './fact-names.js';
 import { isMagicName } from './magic/names.js';
 
 const GATHERED = Dict.of({ module_setup: true, _ansible_facts_gathered: true });
@@ -16,7 +17,7 @@ export function factKey(name: string): string {
 
 /** Whether gathering could define a variable of this name. */
 export function isFactName(name: string): boolean {
-  if (name.startsWith('ansible_')) return !isConnectionVariable(name) && !isMagicName(name);
+  if (name.startsWith('ansible_')) return isConnectionVariable(name) ? mayNameInterface(name) : !isMagicName(name);
   return /^(?:module_setup$|gather_subset$|discovered_interpreter_|facter_|ohai_)/.test(name);
 }
 
@@ -88,6 +89,6 @@ export class InjectedFacts implements Table {
   }
 
   #isInjected(name: string): boolean {
-    return this.injectsAll ? !isConnectionVariable(name) : name === 'ansible_local';
+    return this.injectsAll ? isInjectable(name) : name === 'ansible_local';
   }
 }
