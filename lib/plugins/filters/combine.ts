@@ -10,7 +10,7 @@ import { defineFilter } from '../define.js';
 import { choice } from '../lookups/options.js';
 import { flatten } from './lists.js';
 
-/** Ansible's `combine` fails on an undefined member at any depth, even one that is overridden (filters-laziness). */
+/** Ansible's `combine` fails on an undefined member at any depth, even one that is overridden (combine-order-and-laziness). */
 function requireDefinedThroughout(value: Value): void {
   if (typeof value !== 'object') return;
   const members = value instanceof Dict ? value.values() : defined(value);
@@ -36,7 +36,7 @@ export const combine = defineFilter({
     const dictionaries = flatten(terms, 1n, true);
     requireDefinedThroughout(dictionaries);
     if (dictionaries.length <= 1) return dictionaries[0] ?? new Dict();
-    // From the right, as Ansible does: a recursive merge is not associative (filters-combine).
+    // From the right, as Ansible does: a recursive merge is not associative (combine-order-and-laziness).
     return dictionaries
       .map(asDictionary)
       .reduceRight((right, left) => mergeDicts(left, right, { recursive, listMerge }));

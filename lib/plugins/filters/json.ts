@@ -55,7 +55,7 @@ function keyText(key: Value): string {
   return typeof key === 'string' ? key : dumpJson(key);
 }
 
-/** Keys become text before they are sorted or compared, so `1` and `'1'` are one key (filters-json). */
+/** Keys become text before they are sorted or compared, so `1` and `'1'` are one key (json-keys-as-text). */
 function withTextKeys(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof PyDate || value instanceof PyDateTime) return toText(value).replace(' ', 'T');
