@@ -1,4 +1,4 @@
-import { nested, spend } from '../../diagnostics/budget.js';
+import { spend } from '../../diagnostics/budget.js';
 import { Dict } from '../../python/dict.js';
 import { typeError } from '../../python/errors.js';
 import { LIST_MERGES, mergeDicts } from '../../python/merge.js';
@@ -10,13 +10,11 @@ import { defineFilter } from '../define.js';
 import { choice } from '../lookups/options.js';
 import { flatten } from './lists.js';
 
-/** Ansible's `combine` fails on an undefined member at any depth, even one that is overridden (combine-order-and-laziness). */
-function requireDefinedThroughout(value: Value): void {
-  if (typeof value !== 'object') return;
-  const members = value instanceof Dict ? value.values() : defined(value);
-  if (!Array.isArray(members)) return;
-  spend(members.length);
-  if (members.some((member) => typeof member === 'object')) nested(() => members.forEach(requireDefinedThroughout));
+/** It fails on an undefined member, even one that is overridden, but looks no deeper (combine-order-and-laziness). */
+function requireDefinedMembers(term: Value): void {
+  if (!(defined(term) instanceof Dict)) return;
+  spend((term as Dict).size);
+  (term as Dict).values().forEach(defined);
 }
 
 function asDictionary(term: Value): Dict {
@@ -34,7 +32,7 @@ export const combine = defineFilter({
   },
   run({ terms, recursive, list_merge: listMerge }) {
     const dictionaries = flatten(terms, 1n, true);
-    requireDefinedThroughout(dictionaries);
+    dictionaries.forEach(requireDefinedMembers);
     if (dictionaries.length <= 1) return dictionaries[0] ?? new Dict();
     // From the right, as Ansible does: a recursive merge is not associative (combine-order-and-laziness).
     return dictionaries
