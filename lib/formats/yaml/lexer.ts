@@ -7,10 +7,14 @@ const OpenLexer = Lexer as unknown as new () => Pick<Lexer, 'lex'> & {
   /** The least indentation with which a line continues the current value. */
   indentNext: number;
   flowLevel: number;
+  /** Whether a colon would end a key here, even without a space after it. */
+  flowKey: boolean;
   parseQuotedScalar(): Lexemes;
   parseFlowCollection(): Lexemes;
   charAt(offset: number): string | undefined;
   pushCount(count: number): Generator<string, number>;
+  pushIndicators(): Generator<string, number>;
+  pushUntil(ends: (character: string | undefined) => boolean): Generator<string, number>;
 };
 
 /** Lets quoted text and flow collections continue at any indentation, as libyaml does (yaml-under-indented). */
@@ -27,6 +31,23 @@ export class LenientLexer extends OpenLexer {
   override pushCount(count: number): Generator<string, number> {
     const isLoneDash = this.flowLevel > 0 && this.charAt(0) === '-' && /[,\]}]/.test(this.charAt(1) ?? '');
     return isLoneDash ? this.#loneDash() : super.pushCount(count);
+  }
+
+  /** In a flow collection, `?` starts a key even without a space after it (yaml-odd-keys-and-anchors). */
+  override pushIndicators(): Generator<string, number> {
+    return this.flowLevel > 0 && this.charAt(0) === '?' ? this.#tightKey() : super.pushIndicators();
+  }
+
+  /** The name of an anchor ends at most punctuation, so `*name: value` has an alias as its key. */
+  override pushUntil(ends: (character: string | undefined) => boolean): Generator<string, number> {
+    if (this.flowLevel > 0 && this.charAt(0) === '*') this.flowKey = true;
+    const isName = this.charAt(0) === '&' || this.charAt(0) === '*';
+    return super.pushUntil(isName ? (character) => ends(character) || '?:%@`'.includes(character as string) : ends);
+  }
+
+  *#tightKey(): Generator<string, number> {
+    const indicators = yield* super.pushIndicators();
+    return indicators || (yield* super.pushCount(1)) + (yield* super.pushIndicators());
   }
 
   /** The library expects a value next, so a comma is taken here. */

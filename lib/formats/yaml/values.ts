@@ -30,6 +30,7 @@ interface Anchored {
 
 const STANDARD_TAG = /^tag:yaml\.org,2002:/;
 const VAULT_TAGS = ['!vault', '!vault-encrypted'];
+const KEY_STARTS = ['explicit-key-ind', 'anchor', 'tag'];
 const ANCHOR_NAME = /^[\w-]+$/;
 
 /** Builds the Python values of one document. */
@@ -115,7 +116,7 @@ export class ValueBuilder {
         merged.push(...this.#mappingsToMerge(this.build(pair.value, templated), pair.key));
         continue;
       }
-      const key = this.#key(pair.key);
+      const key = this.#key(pair.key, pair.srcToken?.start.some(({ type }) => KEY_STARTS.includes(type)) === true);
       const source = this.options.trusted ? this.#sourceOf(pair.key) : undefined;
       if (source && own.has(key)) this.options.onDuplicateKey?.(toText(key), source);
       put(own, key, this.build(pair.value, templated), source);
@@ -127,9 +128,9 @@ export class ValueBuilder {
     return this.options.trusted ? new LocatedDict(this.#sourceOf(node)) : new Dict();
   }
 
-  #key(node: ParsedNode): Value {
+  #key(node: ParsedNode, mayBeEmpty: boolean): Value {
     if (isScalar(node) && node.source === '=') return '=';
-    if (node.range[0] === node.range[1]) throw this.#fault('a key is missing before the colon', node);
+    if (!mayBeEmpty && node.range[0] === node.range[1]) throw this.#fault('a key is missing before the colon', node);
     const key = this.build(node, false);
     if (key instanceof Dict || Array.isArray(key) || key instanceof VaultText) {
       throw this.#fault('only a plain value can be a key', node);

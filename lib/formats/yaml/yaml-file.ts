@@ -95,10 +95,10 @@ export class YamlFile {
       if (lexeme.startsWith('%') && parser.stack.length === 0 && !/^%(?:YAML|TAG)\s/.test(lexeme)) {
         throw this.fault('% starts a directive, and this is none', parser.offset);
       }
-      // libyaml reads the rest as a key without a value, or fails.
       if (lexer.flowLevel > 0 && isPlain && /(?:^|:)\?/.test(lexeme)) {
         throw this.fault('inside [ ] or { }, a value with ? at its start or after a colon needs quotes', parser.offset);
       }
+      if (lexeme === '?' && this.#text[parser.offset + 1] === ']') throw this.fault('no key follows ?', parser.offset);
       isPlain = lexeme === CST.SCALAR;
       yield* parser.next(lexeme);
       checkLimit('nesting', parser.stack.length);
@@ -107,7 +107,7 @@ export class YamlFile {
   }
 }
 
-/** libyaml takes a comment straight after a quote or a bracket. */
+/** libyaml takes a comment straight after a quote or a bracket, and punctuation straight after an anchor. */
 function isTolerated(error: YAMLError): boolean {
-  return error.message.startsWith('Comments must be separated');
+  return /^(?:Comments|Tags and anchors) must be separated/.test(error.message);
 }

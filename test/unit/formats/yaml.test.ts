@@ -157,6 +157,6 @@ describe('faults', () => {
   });
 });
 
-it.each(['[a, ?b]', '{a: ?b}', '{a:?}', '{?: a}'])('refuses %s, which libyaml does not read as it looks', (text) => {
+it.each(['{a: ?b}', '{a:?}', '[?]'])('refuses %s, which libyaml does not read as it looks', (text) => {
   expect(() => loadYaml(text, { path: 'a.yml', trusted: true })).toThrow(/needs quotes/);
 });
