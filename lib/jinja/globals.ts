@@ -7,6 +7,7 @@ import { Tuple } from '../python/tuple.js';
 import type { Value } from '../python/values.js';
 import type { Plugin } from './declare.js';
 import { defineGlobal } from './define.js';
+import { withMembersRead } from './filters/members.js';
 import { Namespace, NativeFunction, RenderObject } from './runtime/objects.js';
 
 class Cycler extends RenderObject {
@@ -54,7 +55,7 @@ export const JINJA_GLOBALS: readonly Plugin[] = [
     name: 'dict',
     summary: 'Makes a dictionary from another one or from pairs, and from keywords.',
     params: DICT_PARAMETERS,
-    run: ({ args, kwargs }) => buildDict(args, kwargs),
+    run: ({ args, kwargs }) => buildDict(args.map(withMembersRead), kwargs),
   }),
   defineGlobal({
     name: 'namespace',

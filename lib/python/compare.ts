@@ -15,11 +15,12 @@ export function equals(left: Value, right: Value): boolean {
   defined(left);
   defined(right);
   if (isNumeric(left)) return isNumeric(right) && left <= right && left >= right;
+  if (left === right) return true;
   if (left instanceof PyObject && left.equals) return left.equals(right);
   if (right instanceof PyObject && right.equals) return right.equals(left);
   if (Array.isArray(left)) return Array.isArray(right) && sequencesEqual(left, right);
   if (left instanceof Dict) return right instanceof Dict && dictsEqual(left, right);
-  return left === right;
+  return false;
 }
 
 export function sequencesEqual(left: readonly Value[], right: readonly Value[]): boolean {

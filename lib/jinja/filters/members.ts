@@ -1,5 +1,6 @@
 import { spend } from '../../diagnostics/budget.js';
 import { Dict } from '../../python/dict.js';
+import { slotsOf } from '../../python/lazy.js';
 import { unmarked } from '../../python/markup.js';
 import { getAttribute } from '../../python/methods/index.js';
 import { parseInteger } from '../../python/numbers.js';
@@ -18,6 +19,13 @@ export function readMembers(value: Value, name = 'value'): Value[] {
   const members = ANY_ITERABLE.convert(value, name);
   spend(members.length >> 3);
   return members.map(defined);
+}
+
+/** A list or dictionary as it is, where Ansible fails if any of its members does (members-that-fail). */
+export function withMembersRead<T extends Value>(value: T): T {
+  if (Array.isArray(value) && slotsOf(value) !== value) readMembers(value);
+  else if (value instanceof Dict) readMembers(value.values());
+  return value;
 }
 
 export const allMembers = parameterType<Value[]>(readMembers);

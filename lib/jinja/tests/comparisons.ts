@@ -6,7 +6,7 @@ import { contains } from '../../python/protocols.js';
 import type { Value } from '../../python/values.js';
 import type { Plugin } from '../declare.js';
 import { defineTest } from '../define.js';
-import { readMembers } from '../filters/members.js';
+import { readMembers, withMembersRead } from '../filters/members.js';
 
 type Relation = (a: Value, b: Value) => boolean;
 
@@ -16,7 +16,7 @@ function comparison(name: string, aliases: readonly string[], relation: string, 
     aliases,
     summary: `Whether the value ${relation} the other.`,
     params: { a: anything(), b: anything() },
-    run: ({ a, b }) => holds(a, b),
+    run: ({ a, b }) => holds(withMembersRead(a), withMembersRead(b)),
   });
 }
 
@@ -32,7 +32,7 @@ function parity(name: string, remainder: bigint): Plugin {
 /** As a test, a search evaluates every template in a list before it looks at the first member. */
 export function hasMember(container: Value, member: Value): boolean {
   const isLazy = Array.isArray(container) && slotsOf(container) !== container;
-  return contains(isLazy ? readMembers(container) : container, member);
+  return contains(isLazy ? readMembers(container).map(withMembersRead) : container, withMembersRead(member));
 }
 
 export const COMPARISON_TESTS: readonly Plugin[] = [

@@ -1,4 +1,4 @@
-import { spend } from '../../diagnostics/budget.js';
+import { withMembersRead } from '../../jinja/filters/members.js';
 import { Dict } from '../../python/dict.js';
 import { typeError } from '../../python/errors.js';
 import { LIST_MERGES, mergeDicts } from '../../python/merge.js';
@@ -9,13 +9,6 @@ import { defined, type Value } from '../../python/values.js';
 import { defineFilter } from '../define.js';
 import { choice } from '../lookups/options.js';
 import { flatten } from './lists.js';
-
-/** It fails on an undefined member, even one that is overridden, but looks no deeper (combine-order-and-laziness). */
-function requireDefinedMembers(term: Value): void {
-  if (!(defined(term) instanceof Dict)) return;
-  spend((term as Dict).size);
-  (term as Dict).values().forEach(defined);
-}
 
 function asDictionary(term: Value): Dict {
   if (term instanceof Dict) return term;
@@ -32,7 +25,8 @@ export const combine = defineFilter({
   },
   run({ terms, recursive, list_merge: listMerge }) {
     const dictionaries = flatten(terms, 1n, true);
-    dictionaries.forEach(requireDefinedMembers);
+    // It fails on an undefined member, even one that is overridden, but looks no deeper (combine-order-and-laziness).
+    for (const term of dictionaries) withMembersRead(defined(term));
     if (dictionaries.length <= 1) return dictionaries[0] ?? new Dict();
     // From the right, as Ansible does: a recursive merge is not associative (combine-order-and-laziness).
     return dictionaries

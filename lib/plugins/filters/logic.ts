@@ -12,8 +12,13 @@ export const LOGIC_FILTERS: readonly AnsiblePlugin[] = [
     name: 'bool',
     summary: 'Gives true for yes, on, true and 1 in any case, and false for everything else.',
     params: { value: anything() },
-    run: ({ value }) =>
-      typeof value === 'string' ? TRUE_WORDS.has(value.toLowerCase()) : value === true || value === 1n || value === 1,
+    run({ value }) {
+      // Ansible quotes any other value in a warning, and so reads all its members (members-that-fail).
+      if (typeof value === 'object') toText(value);
+      return typeof value === 'string'
+        ? TRUE_WORDS.has(value.toLowerCase())
+        : value === true || value === 1n || value === 1;
+    },
   }),
   defineFilter({
     name: 'ternary',

@@ -1,5 +1,6 @@
 import { checkLimit, spend } from '../../diagnostics/budget.js';
 import { parseBoolean } from '../../formats/boolean.js';
+import { withMembersRead } from '../../jinja/filters/members.js';
 import { Dict } from '../../python/dict.js';
 import { typeError, valueError } from '../../python/errors.js';
 import { dictionary, wrongType } from '../../python/parameter-types.js';
@@ -66,7 +67,7 @@ export const dict = defineLookup({
   name: 'dict',
   summary: 'Gives a `key` and a `value` for each entry of the dictionaries.',
   params,
-  run: ({ terms }) => terms.flatMap((term) => keyValuePairs(dictionary().convert(term, 'terms'))),
+  run: ({ terms }) => terms.flatMap((term) => keyValuePairs(dictionary().convert(withMembersRead(term), 'terms'))),
 });
 
 export const nested = defineLookup({

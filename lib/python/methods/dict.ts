@@ -7,7 +7,7 @@ import { anything, rest, restKeywords } from '../parameters.js';
 import { iterate } from '../protocols.js';
 import { toRepr } from '../text.js';
 import { Tuple } from '../tuple.js';
-import type { Keywords, Value } from '../values.js';
+import { defined, type Keywords, type Value } from '../values.js';
 import { KEYWORDS, MUTATES, methodsOf, methodTable } from './method.js';
 
 const method = methodsOf<Dict>();
@@ -63,7 +63,7 @@ export const DICT_METHODS = methodTable<Dict>({
     (_, { keys, value }) => new Dict(keys.map((key) => [key, value])),
   ),
   get: method(KEY_AND_DEFAULT, (self, args) => getOr(self, args.key, args.default), KEYWORDS),
-  items: method({}, (self) => keysOf(self).map((key) => new Tuple([key, self.get(key) as Value]))),
+  items: method({}, (self) => keysOf(self).map((key) => new Tuple([key, defined(self.get(key) as Value)]))),
   keys: method({}, (self) => [...keysOf(self)]),
   pop: method(
     { key: anything(), fallback: rest() },
