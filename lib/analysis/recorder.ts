@@ -1,6 +1,6 @@
-import { reading, SECRET } from '../eval/marks.js';
+import { hasRead, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
-import type { Observer, Session } from '../eval/session.js';
+import type { Observer } from '../eval/session.js';
 import { View } from '../eval/unknown/doubts.js';
 import { Dict } from '../python/dict.js';
 import { Lazy, OnDemand, type Slot } from '../python/lazy.js';
@@ -65,17 +65,6 @@ export class Recorder implements Observer {
     return [...this.#reads.values()].filter((read) => !isCovered(read));
   }
 
-  /** Listens while `work` runs. */
-  during<T>(session: Session, work: () => T): T {
-    const outer = session.observer;
-    session.observer = this;
-    try {
-      return work();
-    } finally {
-      session.observer = outer;
-    }
-  }
-
   evaluating<T>(scope: Scope, name: string, work: () => T): T {
     const outer = this.#isListening;
     this.#isListening = !this.subject || (this.subject.scope === scope && this.subject.name === name);
@@ -89,7 +78,7 @@ export class Recorder implements Observer {
   read(scope: Scope, name: string, slot: Slot | undefined): Slot | undefined {
     if (!this.#isListening || VIEW_NAMES.has(name)) return slot;
     const note = (key?: string): void => {
-      const read = { scope, name, key, followsSecret: (reading.marks & SECRET) !== 0 };
+      const read = { scope, name, key, followsSecret: hasRead(SECRET) };
       if (!this.#reads.has(identityOf(read, key))) this.#reads.set(identityOf(read, key), read);
     };
     if (slot === undefined || !NARROWED_NAMES.has(name)) {

@@ -1,5 +1,6 @@
 import { attempt, type Setback } from '../eval/attempt.js';
 import { finalize } from '../eval/finalize.js';
+import { observed } from '../eval/session.js';
 import { variableOutcome } from '../hosts/host-variables.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Dict } from '../python/dict.js';
@@ -25,7 +26,7 @@ export function readsOf({ scope, name, key }: Reference): Recorder {
   const recorder = new Recorder({ scope: fresh, name });
   const slot: Slot = fresh.slot(name) ?? OMIT;
   const { session } = scope.place;
-  if (key === undefined) recorder.during(session, () => attempt(session, () => finalize(slot)));
+  if (key === undefined) observed(session, recorder, () => attempt(session, () => finalize(slot)));
   return recorder;
 }
 

@@ -13,7 +13,10 @@ export class Signal extends Error {
 /** Most undefined values end in a `default`, so a hint that takes a search is made only when it is read. */
 type Hint = string | undefined | (() => string | undefined);
 
-type Details = Omit<DiagnosticDetails, 'hint'> & { hint?: Hint };
+/** What code may decide on, beyond the diagnostic's code. `undefined-name`: the subject is a variable that nothing defines. */
+export type Reason = 'undefined-name';
+
+type Details = Omit<DiagnosticDetails, 'hint'> & { hint?: Hint; reason?: Reason | undefined };
 
 /** A fault that we can name. Anything else that is thrown is a bug, and is reported as `internal`. */
 export class VarforgeError extends Signal {
@@ -21,6 +24,7 @@ export class VarforgeError extends Signal {
   readonly source: Source | undefined;
   readonly subject: string | undefined;
   readonly chain: Link[] | undefined;
+  readonly reason: Reason | undefined;
   #hint: Hint;
 
   constructor(code: DiagnosticCode, message: string, details: Details = {}) {
@@ -29,6 +33,7 @@ export class VarforgeError extends Signal {
     this.source = details.source;
     this.subject = details.subject;
     this.chain = details.chain;
+    this.reason = details.reason;
     this.#hint = details.hint;
   }
 
@@ -39,8 +44,8 @@ export class VarforgeError extends Signal {
 
   /** Errors are remembered and thrown again, so they are copied rather than changed. */
   with({ code = this.code, message = this.message, ...changes }: Partial<Diagnostic>): VarforgeError {
-    const { source, subject, chain } = this;
-    return new VarforgeError(code, message, { source, subject, chain, hint: this.#hint, ...changes });
+    const { source, subject, chain, reason } = this;
+    return new VarforgeError(code, message, { source, subject, chain, reason, hint: this.#hint, ...changes });
   }
 
   /** The innermost position wins: this sets `source` only where there is none yet. */

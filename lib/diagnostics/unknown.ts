@@ -9,6 +9,8 @@ export type Need =
   | { kind: 'facts'; host: string; id?: string | undefined }
   | AnswerableNeed;
 
+export const NO_NEEDS: readonly Need[] = [];
+
 /** Thrown on reading a value that cannot be known yet. Only the code that writes an output field catches it. */
 export class UnknownValue extends Signal {
   constructor(readonly needs: readonly Need[]) {
@@ -23,6 +25,6 @@ function identify(need: Need): string {
 
 export function mergeNeeds(first: readonly Need[], second: readonly Need[]): readonly Need[] {
   if (first.length === 0 || first === second) return second;
-  if (second.length === 0) return first;
+  if (second.every((need) => first.includes(need))) return first;
   return [...new Map([...first, ...second].map((need) => [identify(need), need])).values()];
 }

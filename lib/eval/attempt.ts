@@ -2,8 +2,9 @@ import { beginEvaluation, currentLimits } from '../diagnostics/budget.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { limitExceeded } from '../diagnostics/limits.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
-import { beginReading, endReading } from './marks.js';
-import { concealIfSecret } from './secrets/conceal.js';
+import type { Marked } from './marks.js';
+import { hasMark, marked, SECRET } from './marks.js';
+import { concealedError } from './secrets/conceal.js';
 import type { Session } from './session.js';
 
 /** Why one field of an answer has no value. */
@@ -15,19 +16,21 @@ export function isSetback(outcome: unknown): outcome is Setback {
 
 /** Evaluates one field of an answer, on a step count of its own, so that its fault spoils no other. */
 export function attempt<T>(session: Session, work: () => T): T | Setback {
-  const outer = beginReading();
-  try {
-    beginEvaluation();
-    return work();
-  } catch (error) {
-    if (error instanceof UnknownValue) return error;
-    if (error instanceof RangeError && /call stack/.test(error.message))
-      return limitExceeded('nesting', currentLimits());
-    if (!(error instanceof VarforgeError)) throw error;
-    return concealIfSecret(error, session);
-  } finally {
-    endReading(outer);
-  }
+  return outcomeOfMarked(session, evaluateField(work));
+}
+
+export function evaluateField<T>(work: () => T): Marked<T> {
+  beginEvaluation();
+  return marked(work);
+}
+
+export function outcomeOfMarked<T>(session: Session, { value, thrown, marks }: Marked<T>): T | Setback {
+  if (!thrown) return value;
+  if (thrown instanceof UnknownValue) return thrown;
+  if (thrown instanceof RangeError && /call stack/.test(thrown.message))
+    return limitExceeded('nesting', currentLimits());
+  if (!(thrown instanceof VarforgeError)) throw thrown;
+  return hasMark(marks, SECRET) && !session.reveal ? concealedError(thrown, session.project) : thrown;
 }
 
 /** For what must be known before anything else can be answered: a setback fails the request. */

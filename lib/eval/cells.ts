@@ -8,7 +8,7 @@ import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
 import { evaluateText } from './evaluation.js';
-import { addMarks, beginReading, endReading, SECRET } from './marks.js';
+import { addMarks, marked, NO_MARKS, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
 import { Incomplete, PartlyKnownDict, Unknown, View } from './unknown/doubts.js';
 
@@ -68,7 +68,7 @@ export class Cell extends Lazy {
     private readonly key: Value,
     private readonly parent?: Cell,
     readonly definition?: Definition,
-    private marks = 0,
+    private marks = NO_MARKS,
   ) {
     super();
   }
@@ -80,7 +80,7 @@ export class Cell extends Lazy {
 
   resolve(): Value {
     if (this.#outcome === undefined) this.#run();
-    if (this.marks !== 0) addMarks(this.marks);
+    addMarks(this.marks);
     const outcome = this.#outcome as Value | Error | typeof RUNNING;
     if (outcome === RUNNING) {
       const [name] = this.path();
@@ -91,21 +91,18 @@ export class Cell extends Lazy {
   }
 
   #run(): void {
-    const outer = beginReading();
     this.#outcome = RUNNING;
-    try {
+    const { value, thrown, marks } = marked(() => {
       addMarks(this.marks);
-      const value = this.#evaluate(this.raw);
-      this.#outcome = value instanceof Undefined ? new Undefined(() => this.#traced(value.error)) : value;
-    } catch (error) {
-      // A limit may be reached here only because of the work that came before.
-      const isFinal = error instanceof UnknownValue || (error instanceof VarforgeError && error.code !== 'limit');
-      this.#outcome = undefined;
-      if (!isFinal) throw error;
-      this.#outcome = error instanceof VarforgeError ? this.#traced(error) : error;
-    } finally {
-      this.marks = endReading(outer);
-    }
+      return this.#evaluate(this.raw);
+    });
+    this.marks = marks;
+    this.#outcome = undefined;
+    if (!thrown) this.#outcome = value instanceof Undefined ? new Undefined(() => this.#traced(value.error)) : value;
+    else if (thrown instanceof UnknownValue) this.#outcome = thrown;
+    // A limit may be reached here only because of the work that came before.
+    else if (thrown instanceof VarforgeError && thrown.code !== 'limit') this.#outcome = this.#traced(thrown);
+    else throw thrown;
   }
 
   #evaluate(raw: Value): Value {

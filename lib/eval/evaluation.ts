@@ -9,7 +9,7 @@ import type { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
 import { translateLegacy } from './legacy.js';
-import { addMarks, DATA, OWN, reading, refusingSecrets, SECRET } from './marks.js';
+import { addMarks, DATA, hasRead, OWN, refusingSecrets, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
 import { concealedNeed } from './secrets/conceal.js';
 
@@ -100,7 +100,7 @@ export class Evaluation implements PluginContext {
 
   readOnlyProjectText(): boolean {
     this.usesWholeScope();
-    return (reading.marks & DATA) === 0;
+    return !hasRead(DATA);
   }
 
   readFile(path: string): Uint8Array {
@@ -162,7 +162,7 @@ export class Evaluation implements PluginContext {
   }
 
   protected hasReadSecret(): boolean {
-    return (reading.marks & SECRET) !== 0;
+    return hasRead(SECRET);
   }
 }
 

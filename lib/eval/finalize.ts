@@ -8,7 +8,7 @@ import { Lazy, type Slot, slotsOf } from '../python/lazy.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';
 import { defined, type PyObject, type Value } from '../python/values.js';
-import { addMarks, beginReading, endReading, reading, SECRET } from './marks.js';
+import { addMarks, hasMark, marked, SECRET, withoutMark } from './marks.js';
 
 const STEPS_OF_A_CONTAINER = 4;
 
@@ -18,16 +18,10 @@ const STEPS_OF_A_CONTAINER = 4;
  */
 export function finalize(slot: Slot): Value {
   if (!(slot instanceof Lazy)) return finalizeValue(slot);
-  const outer = beginReading();
-  try {
-    const value = finalizeValue(slot.resolve());
-    const isSecret = (reading.marks & SECRET) !== 0;
-    reading.marks &= ~SECRET;
-    return isSecret && value !== OMIT ? new Secret(withoutSecrets(value)) : value;
-  } finally {
-    const inner = endReading(outer);
-    reading.marks |= inner;
-  }
+  const { value, thrown, marks } = marked(() => finalizeValue(slot.resolve()));
+  addMarks(thrown ? marks : withoutMark(marks, SECRET));
+  if (thrown) throw thrown;
+  return hasMark(marks, SECRET) && value !== OMIT ? new Secret(withoutSecrets(value)) : value;
 }
 
 function finalizeValue(value: Value): Value {

@@ -7,7 +7,7 @@ import type { Value } from '../python/values.js';
 import { Cell, Computed, isConstant } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
 import { Layer, type Tier } from './layers.js';
-import { DATA, OWN, reading } from './marks.js';
+import { addMarks, DATA, joinMarks, NO_MARKS, OWN } from './marks.js';
 import type { Session } from './session.js';
 import { needsOf, Unknown } from './unknown/doubts.js';
 
@@ -129,13 +129,13 @@ export class Scope {
   }
 
   #slotOf(name: string, definition: Definition, { isOwn }: Tier): Slot {
-    const marks = (isOwn ? OWN : 0) | (definition.isData ? DATA : 0);
+    const marks = joinMarks(isOwn ? OWN : NO_MARKS, definition.isData ? DATA : NO_MARKS);
     const raw = this.place.session.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
     definition.isConstant ??= isConstant(definition.raw);
     if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {
       return new Cell(raw, this, name, undefined, definition, marks);
     }
-    reading.marks |= marks;
+    addMarks(marks);
     return raw;
   }
 

@@ -63,3 +63,13 @@ export interface Session {
   readonly shared: SharedResults | undefined;
   observer?: Observer | undefined;
 }
+
+export function observed<T>(session: Session, observer: Observer | undefined, work: () => T): T {
+  const outer = session.observer;
+  session.observer = observer;
+  try {
+    return work();
+  } finally {
+    session.observer = outer;
+  }
+}

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { isSetback, type Setback } from '../eval/attempt.js';
+import { isSetback, outcomeOfMarked, type Setback } from '../eval/attempt.js';
 import type { Tier } from '../eval/layers.js';
-import { OWN, reading } from '../eval/marks.js';
+import { hasMark, OWN } from '../eval/marks.js';
 import { RANKS } from '../eval/precedence.js';
 import type { Scope } from '../eval/scope.js';
 import type { Value } from '../python/values.js';
 import type { Fleet } from './fleet.js';
-import { listedNames, variableOutcome } from './host-variables.js';
+import { listedNames, readVariable } from './host-variables.js';
 
 const KEPT_CLASSES = 1000;
 
@@ -28,8 +28,9 @@ export class HostClass {
   outcome(scope: Scope, name: string): Value | Setback | undefined {
     const known = this.#common.get(name);
     if (known !== undefined) return known;
-    const outcome = variableOutcome(scope, name);
-    const isCommon = (reading.lastMarks & OWN) === 0 && outcome !== undefined && !isSetback(outcome);
+    const read = readVariable(scope, name);
+    const outcome = outcomeOfMarked(scope.place.session, read);
+    const isCommon = !hasMark(read.marks, OWN) && outcome !== undefined && !isSetback(outcome);
     if (isCommon) this.#common.set(name, outcome);
     return outcome;
   }

@@ -1,5 +1,6 @@
-import { attempt, type Setback } from '../eval/attempt.js';
+import { evaluateField, outcomeOfMarked, type Setback } from '../eval/attempt.js';
 import { finalize } from '../eval/finalize.js';
+import type { Marked } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Value } from '../python/values.js';
@@ -14,7 +15,11 @@ export function listedNames(scope: Scope, fleet: Fleet): string[] {
 
 /** A variable's finalized value. `undefined` where it is not defined, or is `omit`. */
 export function variableOutcome(scope: Scope, name: string): Value | Setback | undefined {
-  return attempt(scope.place.session, () => {
+  return outcomeOfMarked(scope.place.session, readVariable(scope, name));
+}
+
+export function readVariable(scope: Scope, name: string): Marked<Value | undefined> {
+  return evaluateField(() => {
     const slot = scope.slot(name);
     const value = slot === undefined ? OMIT : finalize(slot);
     return value === OMIT ? undefined : value;

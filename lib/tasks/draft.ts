@@ -1,12 +1,11 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../diagnostics/errors.js';
-import { mergeNeeds, type Need, UnknownValue } from '../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
 import { attempt, isSetback } from '../eval/attempt.js';
 import { isConstant } from '../eval/cells.js';
 import { finalize } from '../eval/finalize.js';
-import { addMarks, DATA, reading, SECRET } from '../eval/marks.js';
+import { addMarks, DATA, hasRead, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
-import { NO_NEEDS } from '../eval/unknown/doubts.js';
 import { writtenText } from '../formats/source-values.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Slot } from '../python/lazy.js';
@@ -38,7 +37,7 @@ export class Draft {
       // The faults of a task from a vault file could quote that file.
       if (this.task.inherited.isSecret) addMarks(SECRET);
       const value = work();
-      this.readData ||= (reading.marks & DATA) !== 0;
+      this.readData ||= hasRead(DATA);
       return value;
     });
     if (!isSetback(outcome)) return outcome;

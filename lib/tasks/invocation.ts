@@ -1,9 +1,9 @@
-import { mergeNeeds, type Need, UnknownValue } from '../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
 import { attempt, isSetback } from '../eval/attempt.js';
 import { asSecret, holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import type { Tier } from '../eval/layers.js';
 import { refuseSecretName } from '../eval/secrets/conceal.js';
-import { NO_NEEDS, needsOf } from '../eval/unknown/doubts.js';
+import { needsOf } from '../eval/unknown/doubts.js';
 import { writtenText } from '../formats/source-values.js';
 import { delegateHost, delegateName, originalNameTier } from '../hosts/delegation.js';
 import { OMIT } from '../plugins/omit.js';
@@ -54,6 +54,7 @@ export class Invocation implements TaskView {
       step: step.number,
       host: host.name,
       source: task.source,
+      scope: this.draft.scope,
       name: null,
       item: item?.value,
       status: 'ready',

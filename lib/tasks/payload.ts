@@ -1,6 +1,7 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../diagnostics/errors.js';
 import type { Need } from '../diagnostics/unknown.js';
+import type { Scope } from '../eval/scope.js';
 import type { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 
@@ -26,6 +27,8 @@ export interface TaskPayload {
   readonly step: number;
   readonly host: string;
   readonly source: Source;
+  /** The variables as they were before the task ran. */
+  readonly scope: Scope;
   name: Value;
   item: Value | undefined;
   status: Status;
@@ -39,6 +42,6 @@ export interface TaskPayload {
   /** The keywords that whoever runs the task must honour, such as `async` and `check_mode`. */
   options: Dict | undefined;
   needs: readonly Need[];
-  /** The first is the error of a failed payload. A deferred one would meet them only if it ran. */
+  /** The first is the error of a failed payload. A deferred one would meet them only if it ran, and a ready one meets them afterwards. */
   faults: readonly VarforgeError[];
 }

@@ -1,9 +1,9 @@
 import { VarforgeError } from '../diagnostics/errors.js';
-import { mergeNeeds, type Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { asSecret, holdsSecret } from '../eval/finalize.js';
 import { Layer } from '../eval/layers.js';
 import { concealIfSecret } from '../eval/secrets/conceal.js';
-import { NO_NEEDS, Unknown } from '../eval/unknown/doubts.js';
+import { Unknown } from '../eval/unknown/doubts.js';
 import { factTiers } from '../hosts/layers/facts.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
@@ -140,8 +140,7 @@ function performRemotely(invocation: Invocation): Outcome {
   const isSecret = given && (holdsSecret(args ?? null) || holdsSecret(environment ?? null));
   const judged = judgeResult(given ? (isSecret ? asSecretResult(given) : given) : new Unknown(needs), draft);
   if (judged.fault) draft.fail(judged.fault);
-  // The payload stays ready, so nothing else would say why its host goes no further.
-  if (judged.fault && !step.run.explores) step.run.fleet.session.project.warn(judged.fault.toDiagnostic());
+
   return outcomeOf(invocation, judged, effect ? [effect] : NO_EFFECTS);
 }
 
@@ -195,6 +194,7 @@ function decide(invocation: Invocation): Outcome {
   if (invocation.refutedBy !== undefined) return skipped(invocation);
   const local = LOCAL_ACTIONS.get(payload.action);
   payload.local = local !== undefined;
+  const goesOn = invocation.step.run.policy.onFailure === 'go-on';
   const wasSound = draft.faults.length === 0;
   const faults = draft.faults;
   const args = evaluateFields(invocation, local);
@@ -209,13 +209,13 @@ function decide(invocation: Invocation): Outcome {
         NO_EFFECTS,
       );
     const outcome = local ? performLocally(invocation, local, args) : performRemotely(invocation);
-    if (outcome && !(invocation.step.run.explores && payload.status === 'failed')) return outcome;
+    if (outcome && !(goesOn && payload.status === 'failed')) return outcome;
   }
   const isFailure = draft.faults.length > 0 && invocation.doubt.length === 0;
-  if (isFailure && !invocation.step.run.explores) return failed(invocation);
+  if (isFailure && !goesOn) return failed(invocation);
   payload.status = isFailure ? 'failed' : 'deferred';
   payload.needs = isFailure ? NO_NEEDS : mergeNeeds(invocation.doubt, draft.needs);
-  // For `check`, what a failed task would have set is unknown, so that its readers are not blamed too.
+  // Where the host goes on, what a failed task would have set is unknown, so that its readers are not blamed too.
   const outcome = deferred(invocation, args, isFailure ? [invocation.resultNeed()] : payload.needs);
   return { ...outcome, failed: isFailure };
 }

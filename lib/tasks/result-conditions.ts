@@ -1,9 +1,9 @@
 import { checkLimit } from '../diagnostics/budget.js';
 import type { VarforgeError } from '../diagnostics/errors.js';
-import { mergeNeeds, type Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { withoutSecrets } from '../eval/finalize.js';
 import { Layer } from '../eval/layers.js';
-import { NO_NEEDS, Unknown } from '../eval/unknown/doubts.js';
+import { Unknown } from '../eval/unknown/doubts.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import type { Dict } from '../python/dict.js';
 import { isTruthy } from '../python/protocols.js';

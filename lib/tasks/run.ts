@@ -1,9 +1,11 @@
 import type { Scope } from '../eval/scope.js';
+import type { Observer } from '../eval/session.js';
 import type { Fleet } from '../hosts/fleet.js';
 import type { PlayScopes } from '../hosts/play-scopes.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Dict } from '../python/dict.js';
 import type { TaskPayload } from './payload.js';
+import type { WalkPolicy } from './policy.js';
 import type { ResultBook } from './results.js';
 
 export interface Listener {
@@ -11,6 +13,8 @@ export interface Listener {
   payload(payload: TaskPayload, step: Step): void;
   /** Hears what a host's cached facts would be updated with. */
   facts?(host: string, facts: Dict): void;
+  /** Gives what is to watch the variables that one task reads for one host. */
+  observerFor?(task: Task, host: string): Observer | undefined;
   /** Hears each scope in which a task is about to be evaluated. */
   visit?(task: Task, host: string, scope: Scope): void;
 }
@@ -20,10 +24,7 @@ export interface Run {
   readonly fleet: Fleet;
   readonly results: ResultBook;
   readonly listener: Listener;
-  /** For `check`: a host goes on after a failure. */
-  readonly explores: boolean;
-  /** For `check` and `diff`: a file with an unknown name is taken to be any that it could be. */
-  readonly guessesFiles: boolean;
+  readonly policy: WalkPolicy;
   steps: number;
   readonly onStep?: ((number: number) => void) | undefined;
 }

@@ -1,7 +1,7 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
-import { mergeNeeds, type Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
-import { doubtTable, NO_NEEDS, Unknown } from '../eval/unknown/doubts.js';
+import { doubtTable, Unknown } from '../eval/unknown/doubts.js';
 import type { Definitions } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Loop } from '../project/playbook/nodes.js';

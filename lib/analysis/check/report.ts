@@ -12,7 +12,7 @@ export interface Sighting {
 
 interface Group {
   readonly fault: VarforgeError;
-  readonly task: Source | undefined;
+  task: Source | undefined;
   readonly hosts: Set<string>;
   isConditional: boolean;
 }
@@ -27,6 +27,7 @@ class FaultList {
     const key = `${fault.code} ${fault.source} ${fault.message}`;
     const group = this.#groups.get(key) ?? { fault, task, hosts: new Set(), isConditional };
     this.#groups.set(key, group);
+    group.task ??= task;
     if (host !== undefined) group.hosts.add(host);
     group.isConditional &&= isConditional;
   }

@@ -18,25 +18,19 @@ import type { Vocabulary } from './vocabulary.js';
 /** Hears a run that goes on after failures, and sorts what stood in each payload's way. */
 export class TaskChecker implements Listener {
   readonly #unreached = new UnreachedFaults();
-  /** That of the host and task whose payloads come next. */
-  #scope: Scope | undefined;
 
   constructor(
     private readonly report: Report,
     private readonly vocabulary: Vocabulary,
   ) {}
 
-  visit(_task: Task, host: string, scope: Scope): void {
-    this.report.hosts.add(host);
-    this.#scope = scope;
-  }
-
   payload(payload: TaskPayload, step: Step): void {
-    const { status, host, source, faults } = payload;
+    const { status, host, source, faults, scope } = payload;
+    this.report.hosts.add(host);
     this.report.count(payload.needs);
     if (status === 'skipped') return;
     const { task } = step;
-    const scope = this.#scope as Scope;
+
     const sighting = { host, task: source, isConditional: status === 'deferred' };
     for (const fault of faults) if (!isIntended(fault, step, new Draft(task, scope))) this.#sort(fault, sighting);
     if (task.inherited.isSecret) return;

@@ -1,7 +1,6 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { UnknownValue } from '../../diagnostics/unknown.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import { NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { isFactName } from '../../hosts/host-facts.js';
 import { listedNames, variableOutcome } from '../../hosts/host-variables.js';
@@ -29,8 +28,8 @@ export function checkVariables(fleet: Fleet, host: Host, report: Report, vocabul
   }
 }
 
-function isLeftToPlays({ subject, message }: VarforgeError, vocabulary: Vocabulary): boolean {
-  return subject !== undefined && message === `'${subject}' is undefined` && vocabulary.playsMayDefine(subject);
+function isLeftToPlays({ subject, reason }: VarforgeError, vocabulary: Vocabulary): boolean {
+  return subject !== undefined && reason === 'undefined-name' && vocabulary.playsMayDefine(subject);
 }
 
 /** @param playbookFolder The other place beside which group_vars and host_vars are read. */

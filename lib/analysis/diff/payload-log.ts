@@ -1,6 +1,5 @@
 import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
 import { Encoder } from '../../eval/encode.js';
-import type { Scope } from '../../eval/scope.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
@@ -27,18 +26,13 @@ export class PayloadLog implements Listener {
   readonly #encoder = new Encoder(true);
   /** Most hosts have the same, and one copy will do. */
   readonly #likenesses = new Map<string, readonly string[]>();
-  #scope: Scope | undefined;
 
   constructor(private readonly fingerprints: Fingerprints) {}
-
-  visit(_task: Task, _host: string, scope: Scope): void {
-    this.#scope = scope;
-  }
 
   payload(payload: TaskPayload, { task }: Step): void {
     const { id, host, source, status } = payload;
     const signature = digest(
-      this.#encoder.encode(this.#fields.of(payload, task, this.#scope as Scope)) + this.#unknownPart(payload, task),
+      this.#encoder.encode(this.#fields.of(payload, task, payload.scope)) + this.#unknownPart(payload, task),
     );
     const logged = this.byHost.get(host) ?? [];
     this.byHost.set(host, logged);
@@ -54,7 +48,7 @@ export class PayloadLog implements Listener {
 
   #unknownPart(payload: TaskPayload, task: Task): string {
     if (payload.status !== 'deferred' && payload.status !== 'failed') return '';
-    const scope = this.#scope as Scope;
+    const { scope } = payload;
     const own = taskText(task);
     const text =
       own +

@@ -1,5 +1,5 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
-import type { Scope } from '../../eval/scope.js';
+import type { Observer } from '../../eval/session.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Dict } from '../../python/dict.js';
 import type { TaskPayload } from '../../tasks/payload.js';
@@ -27,9 +27,9 @@ export class PayloadTracer implements Listener {
   readonly payloads = new Map<string, TracedPayload>();
   readonly #tracedHosts = new Map<Source, Set<string>>();
   readonly #fields = new ComparedFields();
-  #scope: Scope | undefined;
+
   readonly #taskTexts = new WeakMap<Task, string>();
-  #turn: { task: Task; scope: Scope; recorder: Recorder; ingredients?: Ingredients } | undefined;
+  #trace: { recorder: Recorder; ingredients?: Ingredients } | undefined;
 
   /** @param wanted The payloads to keep, by id. */
   constructor(
@@ -44,33 +44,28 @@ export class PayloadTracer implements Listener {
   }
 
   /** The items of a loop are all evaluated before any payload is heard, so they share one record. */
-  visit(task: Task, host: string, scope: Scope): void {
-    this.#scope = scope;
-    const turn = this.#turn;
-    const continues = turn?.task === task && turn.scope.place.host === host && !turn.ingredients;
-    const isTraced = this.#tracedHosts.get(task.source)?.has(host);
-    this.#turn = isTraced ? { task, scope, recorder: continues ? turn.recorder : new Recorder() } : undefined;
-    scope.place.session.observer = this.#turn?.recorder;
+  observerFor({ source }: Task, host: string): Observer | undefined {
+    this.#trace = this.#tracedHosts.get(source)?.has(host) ? { recorder: new Recorder() } : undefined;
+    return this.#trace?.recorder;
   }
 
-  payload(payload: TaskPayload, { task, run }: Step): void {
-    run.fleet.session.observer = undefined;
+  payload(payload: TaskPayload, { task }: Step): void {
     if (!this.wanted.has(payload.id)) return;
     const text = this.#taskTexts.get(task) ?? taskText(task);
     this.#taskTexts.set(task, text);
-    const ingredients = this.#ingredientsOf(payload, text);
+    const ingredients = this.#ingredientsOf(payload, task, text);
     this.payloads.set(payload.id, {
       source: payload.source,
-      fields: this.#fields.of(payload, task, this.#scope as Scope),
+      fields: this.#fields.of(payload, task, payload.scope),
       task,
       ingredients,
     });
   }
 
-  #ingredientsOf(payload: TaskPayload, text: string): Ingredients | undefined {
-    const turn = this.#turn;
-    if (!turn || turn.ingredients) return turn?.ingredients;
-    const { scope, recorder, task } = turn;
+  #ingredientsOf(payload: TaskPayload, task: Task, text: string): Ingredients | undefined {
+    const trace = this.#trace;
+    if (!trace || trace.ingredients) return trace?.ingredients;
+    const [{ scope }, { recorder }] = [payload, trace];
     const files = payload.status === 'ready' ? [] : unreadFilesOf(payload, text, scope);
     const sent = this.#fields.sentPath(payload, scope);
     if (sent !== undefined) recorder.files.add(sent);
@@ -78,8 +73,8 @@ export class PayloadTracer implements Listener {
     // A loop's list is read before its first turn, and a deferred task may stop short of anything.
     const unread = task.loop || payload.status === 'deferred' ? text + files.map((file) => file.text).join('') : '';
     const lineages = new Lineages(this.fingerprints);
-    turn.ingredients = lineages.ingredientsOf(recorder, scope, codeWordsIn(unread));
+    trace.ingredients = lineages.ingredientsOf(recorder, scope, codeWordsIn(unread));
     lineages.complete();
-    return turn.ingredients;
+    return trace.ingredients;
   }
 }

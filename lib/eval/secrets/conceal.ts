@@ -7,7 +7,7 @@ import type { Project } from '../../project/project.js';
 import type { Value } from '../../python/values.js';
 import { MASK } from '../encode.js';
 import { holdsSecret } from '../finalize.js';
-import { reading, SECRET } from '../marks.js';
+import { hasRead, SECRET } from '../marks.js';
 import type { Session } from '../session.js';
 
 /** A need's key quotes the arguments of its call. */
@@ -24,9 +24,9 @@ function isWrittenInClear(word: string, source: string, project: Project): boole
 
 /** The fault of an evaluation that read a secret. Its message could quote that secret, or a part of it. */
 export function concealedError(error: VarforgeError, project: Project): VarforgeError {
-  const { code, message, source, subject } = error;
+  const { code, reason, source, subject } = error;
   if (code === 'vault' || code === 'limit') return error;
-  const namesVariable = subject !== undefined && source !== undefined && message === `'${subject}' is undefined`;
+  const namesVariable = subject !== undefined && source !== undefined && reason === 'undefined-name';
   if (namesVariable && isWrittenInClear(subject, source, project)) return error;
   const changes: Partial<Diagnostic> = {
     message: `${code === 'undefined' ? 'an undefined value' : 'a fault'} in something that read a secret: ${MASK}`,
@@ -38,7 +38,7 @@ export function concealedError(error: VarforgeError, project: Project): Varforge
 
 /** Call it while the reading in which the fault arose is still the current one. */
 export function concealIfSecret(error: VarforgeError, { reveal, project }: Session): VarforgeError {
-  return reading.marks & SECRET && !reveal ? concealedError(error, project) : error;
+  return hasRead(SECRET) && !reveal ? concealedError(error, project) : error;
 }
 
 /** A finalized value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */

@@ -1,10 +1,11 @@
 import type { Value } from '../../python/values.js';
-import { addMarks, reading, SECRET } from '../marks.js';
+import type { Marks } from '../marks.js';
+import { addMarks, adopt, hasMark, hasRead, marked, SECRET } from '../marks.js';
 
 interface Call {
   readonly args: readonly Value[];
   readonly result: Value;
-  readonly marks: number;
+  readonly marks: Marks;
 }
 
 /** The last call at each place in a template, so that hosts which filter one long list alike do it once. */
@@ -18,15 +19,11 @@ export class RepeatedCalls {
       addMarks(last.marks);
       return last.result;
     }
-    const outer = reading.marks;
     // A filter must still know that its arguments may be secret.
-    reading.marks &= SECRET;
-    try {
-      const result = work();
-      if (isPure() && (reading.marks & SECRET) === 0) this.#last.set(site, { args, result, marks: reading.marks });
-      return result;
-    } finally {
-      reading.marks |= outer;
-    }
+    if (hasRead(SECRET)) return work();
+    const read = marked(work);
+    const result = adopt(read);
+    if (isPure() && !hasMark(read.marks, SECRET)) this.#last.set(site, { args, result, marks: read.marks });
+    return result;
   }
 }

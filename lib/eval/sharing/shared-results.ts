@@ -3,7 +3,8 @@ import { Undefined, type Value } from '../../python/values.js';
 import { prepareTemplate } from '../../templar/templar.js';
 import { isSetback } from '../attempt.js';
 import { Evaluation, type Origin } from '../evaluation.js';
-import { addMarks, beginReading, endReading, reading, SECRET } from '../marks.js';
+import type { Marks } from '../marks.js';
+import { addMarks, adopt, hasMark, hasRead, joinMarks, marked, NO_MARKS, SECRET } from '../marks.js';
 import type { Scope } from '../scope.js';
 import { RepeatedCalls } from './repeated-calls.js';
 
@@ -19,7 +20,7 @@ type Reading = Value | readonly string[] | undefined;
 interface Leaf {
   readonly value: Value;
   /** Those that it gathered itself. The variables' own are added again as they are read. */
-  readonly marks: number;
+  readonly marks: Marks;
 }
 
 /** The next variable that the template reads, with a branch for each value seen. */
@@ -42,7 +43,7 @@ class Fork {
 class Recording extends Evaluation {
   readonly reads = new Map<string, Reading>();
   isShareable = true;
-  marksOfReads = 0;
+  marksOfReads = NO_MARKS;
 
   protected override usesWholeScope(): void {
     super.usesWholeScope();
@@ -51,7 +52,7 @@ class Recording extends Evaluation {
 
   protected override hasReadSecret(): boolean {
     this.usesWholeScope();
-    return ((reading.marks | this.marksOfReads) & SECRET) !== 0;
+    return hasRead(SECRET) || hasMark(this.marksOfReads, SECRET);
   }
 
   override readOnlyProjectText(): boolean {
@@ -65,18 +66,13 @@ class Recording extends Evaluation {
   }
 
   override variable(name: string): Value | undefined {
-    const outer = beginReading();
-    const { isShareable } = this;
-    try {
-      // A read that throws leaves no branch to follow, although a lookup may catch its error.
-      this.isShareable = false;
-      const value = super.variable(name);
-      this.reads.set(name, value);
-      this.isShareable = isShareable && canBranchOn(value);
-      return value;
-    } finally {
-      this.marksOfReads |= endReading(outer);
-    }
+    const { value, thrown, marks } = marked(() => super.variable(name));
+    this.marksOfReads = joinMarks(this.marksOfReads, marks);
+    // A read that throws leaves no branch to follow, although a lookup may catch its error.
+    this.isShareable &&= !thrown && canBranchOn(value);
+    if (thrown) throw thrown;
+    this.reads.set(name, value);
+    return value;
   }
 }
 
@@ -112,7 +108,7 @@ export class SharedResults {
     const leaf = history.root && replay(history.root, scope);
     if (leaf) {
       history.credit++;
-      if (leaf.marks !== 0) addMarks(leaf.marks);
+      addMarks(leaf.marks);
       return leaf.value;
     }
     if (history.credit > 0) return record(history, new Recording(scope, origin));
@@ -137,17 +133,12 @@ function replay(root: Fork | Leaf | undefined, scope: Scope): Leaf | undefined {
 
 function record(history: History, recording: Recording): Value {
   history.credit--;
-  const outer = beginReading();
-  try {
-    const value = history.evaluate(recording);
-    if (recording.isShareable && !(value instanceof Undefined)) {
-      history.root = grow(history.root, [...recording.reads], { value, marks: reading.marks });
-    }
-    return value;
-  } finally {
-    const own = endReading(outer);
-    reading.marks |= own | recording.marksOfReads;
-  }
+  const read = marked(() => history.evaluate(recording));
+  addMarks(recording.marksOfReads);
+  const value = adopt(read);
+  if (recording.isShareable && !(value instanceof Undefined))
+    history.root = grow(history.root, [...recording.reads], { value, marks: read.marks });
+  return value;
 }
 
 function grow(node: Fork | Leaf | undefined, reads: [string, Reading][], leaf: Leaf): Fork | Leaf {

@@ -1,12 +1,10 @@
-import { mergeNeeds, type Need, UnknownValue } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { Placeholder } from '../../formats/source-values.js';
 import type { Definition } from '../../project/definitions.js';
 import { Dict } from '../../python/dict.js';
 import { OnDemand, type Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import type { Table } from '../layers.js';
-
-export const NO_NEEDS: readonly Need[] = [];
 
 /** Stands for a value that only a real run can tell. */
 export class Unknown extends Placeholder {

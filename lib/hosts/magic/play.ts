@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mergeNeeds } from '../../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { OfScope } from '../../eval/cells.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { recipes } from '../../eval/layers.js';
-import { NO_NEEDS, Unknown } from '../../eval/unknown/doubts.js';
+import { Unknown } from '../../eval/unknown/doubts.js';
 import type { RoleUse } from '../../project/playbook/inheritance.js';
 import type { Play } from '../../project/playbook/play.js';
 import { allDependencies, type Role } from '../../project/playbook/role.js';

@@ -6,17 +6,16 @@ import { toRepr, typeName } from '../../python/text.js';
 import { PyObject, Undefined, type Value } from '../../python/values.js';
 import type { Context } from '../context.js';
 
-function misspelt(
-  message: string,
-  subject: string,
-  source: Source | undefined,
-  names: () => Iterable<string>,
-): VarforgeError {
-  return new VarforgeError('undefined', message, { subject, source, hint: () => didYouMean(subject, names()) });
-}
-
 export function undefinedName(name: string, context: Context, source: Source | undefined): Undefined {
-  return new Undefined(() => misspelt(`'${name}' is undefined`, name, source, () => context.variableNames()));
+  return new Undefined(() => {
+    const hint = (): string | undefined => didYouMean(name, context.variableNames());
+    return new VarforgeError('undefined', `'${name}' is undefined`, {
+      reason: 'undefined-name',
+      subject: name,
+      source,
+      hint,
+    });
+  });
 }
 
 /** @param owner How the template spells `container`, if it is a plain path. */
@@ -31,9 +30,9 @@ export function undefinedMember(
     const whose = owner === undefined ? `the ${typeName(container)}` : `the ${typeName(container)} '${owner}'`;
     const message = `${whose} has no ${isDict ? 'key' : typeof key === 'string' ? 'attribute' : 'item'} ${toRepr(key)}`;
     if (typeof key !== 'string') return new VarforgeError('undefined', message, { source });
-    return misspelt(message, key, source, () =>
-      isDict ? container.keys().filter((other) => typeof other === 'string') : [],
-    );
+    const hint = (): string | undefined =>
+      didYouMean(key, isDict ? container.keys().filter((other) => typeof other === 'string') : []);
+    return new VarforgeError('undefined', message, { subject: key, source, hint });
   });
 }
 

@@ -1,20 +1,12 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { didYouMean } from '../../diagnostics/suggest.js';
+import { undefinedName } from '../../jinja/runtime/undefined.js';
 import { unsupported, valueError } from '../../python/errors.js';
 import { text } from '../../python/parameter-types.js';
 import { anything, maybeUndefined, optional, rest } from '../../python/parameters.js';
 import { compileRegex } from '../../python/regex/index.js';
-import { Undefined, type Value } from '../../python/values.js';
-import type { PluginContext } from '../context.js';
+import type { Value } from '../../python/values.js';
 import { defineLookup } from '../define.js';
 import { booleanOption, choice, textTerms } from './options.js';
-
-function missingVariable(name: string, context: PluginContext): Undefined {
-  return new Undefined(() => {
-    const hint = (): string | undefined => didYouMean(name, context.variableNames());
-    return new VarforgeError('undefined', `'${name}' is undefined`, { hint, subject: name });
-  });
-}
 
 export const vars = defineLookup({
   name: 'vars',
@@ -23,7 +15,7 @@ export const vars = defineLookup({
   run: ({ terms, default: fallback }, context) =>
     textTerms(terms).map((name) => {
       const value = context.variable(name);
-      return value === undefined ? (fallback ?? missingVariable(name, context)) : value;
+      return value === undefined ? (fallback ?? undefinedName(name, context, undefined)) : value;
     }),
 });
 

@@ -29,8 +29,8 @@ export interface Loading {
   readonly loaded: { count: number };
   /** Templates a name or an option with what is known before any host runs. */
   resolve(raw: Written, place: { folder: string; play?: Play; inherited: Inherited }): Value;
-  /** For `check`: hears of a part that cannot be loaded, which is then left out. */
-  readonly onFault?: ((fault: VarforgeError) => void) | undefined;
+  /** Hears of a part that cannot be loaded. If it returns, that part is left out. */
+  onFatal(fault: VarforgeError): void;
 }
 
 /** What an include has that an import has not. */
@@ -40,13 +40,13 @@ interface RunTime {
   readonly loopVariables?: ReadonlyDefinitions | undefined;
 }
 
-/** Loads one task, role or play, or nothing where its fault has a listener. */
-export function unlessFaulty<T>({ onFault }: Pick<Loading, 'onFault'>, load: () => T | readonly T[]): readonly T[] {
+/** Loads one task, role or play, or nothing where `onFatal` lets its fault pass. */
+export function unlessFaulty<T>({ onFatal }: Pick<Loading, 'onFatal'>, load: () => T | readonly T[]): readonly T[] {
   try {
     return [load()].flat() as T[];
   } catch (error) {
-    if (!onFault || !(error instanceof VarforgeError) || error.code === 'limit') throw error;
-    onFault(error);
+    if (!(error instanceof VarforgeError) || error.code === 'limit') throw error;
+    onFatal(error);
     return [];
   }
 }

@@ -6,6 +6,7 @@ import { Vocabulary } from '../../analysis/check/vocabulary.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
+import type { WalkPolicy } from '../../tasks/policy.js';
 import type { Backend } from '../backend.js';
 import { Compilation } from '../compilation.js';
 import { selectHosts, withProgress } from '../host-scopes.js';
@@ -39,8 +40,13 @@ function checkFleet(call: Call<'check'>, backend: Backend, fleet: Fleet): Report
       orFinding(report, () => checkVariables(fleet, host, report, vocabulary), host.name);
     }
   } else {
-    const run = newRun(call, backend, fleet, new TaskChecker(report, vocabulary));
-    orFinding(report, () => runPlaybook(run, playbook, (fault) => report.findings.add(fault)));
+    const policy: WalkPolicy = {
+      onFailure: 'go-on',
+      onUnknownInclude: 'explore',
+      onFatal: (fault) => report.findings.add(fault),
+    };
+    const run = newRun(call, backend, fleet, new TaskChecker(report, vocabulary), policy);
+    orFinding(report, () => runPlaybook(run, playbook));
   }
   // After the run, so that the groups and hosts that tasks add count too.
   warnOfUnusedFiles(fleet, playbook === undefined ? project.files.root : posix.dirname(project.resolve(playbook)));

@@ -7,6 +7,7 @@ import type { Scope } from '../../eval/scope.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
+import { AS_ANSIBLE } from '../../tasks/policy.js';
 import type { Backend } from '../backend.js';
 import { Compilation } from '../compilation.js';
 import { hostScopes, selectHosts, withProgress } from '../host-scopes.js';
@@ -51,7 +52,7 @@ function explainAtTask(
     if (waiting.size === 0) throw new AllExplained('every host is explained');
   }
   try {
-    runPlaybook(newRun(call, backend, fleet, { visit, payload: () => undefined }), playbook);
+    runPlaybook(newRun(call, backend, fleet, { visit, payload: () => undefined }, AS_ANSIBLE), playbook);
   } catch (error) {
     if (!(error instanceof AllExplained)) throw error;
   }

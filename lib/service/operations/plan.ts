@@ -4,6 +4,8 @@ import { updateFacts } from '../../facts/update.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import type { Dict } from '../../python/dict.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
+import type { WalkPolicy } from '../../tasks/policy.js';
+import { AS_ANSIBLE } from '../../tasks/policy.js';
 import { ResultBook, type ResultEntry } from '../../tasks/results.js';
 import type { Listener, Run } from '../../tasks/run.js';
 import type { Backend } from '../backend.js';
@@ -19,15 +21,15 @@ export function newRun(
   { onProgress }: Backend,
   fleet: Fleet,
   listener: Listener,
+  policy: WalkPolicy,
 ): Run {
   const lossless = (data.get('results') ?? []) as Dict[];
   const entries = (request.results ?? []).map(
     (entry, index): ResultEntry => ({ ...entry, result: lossless[index]?.get('result') as Dict }),
   );
   const onStep = onProgress && ((number: number): void => onProgress('task', number));
-  const explores = request.op === 'check';
-  const guessesFiles = explores || request.op === 'diff';
-  return { fleet, listener, results: new ResultBook(entries), explores, guessesFiles, steps: 0, onStep };
+
+  return { fleet, listener, results: new ResultBook(entries), policy, steps: 0, onStep };
 }
 
 /** One host's updates go in order, each through the cache's `set`. */
@@ -55,13 +57,16 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
     const listener: Listener = {
       payload(payload) {
         complete &&= payload.status !== 'deferred';
+        // Such a payload has no `error`, so nothing else would say why its host goes no further.
+        if (payload.status === 'ready')
+          for (const fault of payload.faults) fleet.session.project.warn(fault.toDiagnostic());
         writer.member(payloadJson(payload, encoder));
       },
       ...(request.saveFacts && {
         facts: (host: string, facts: Dict) => void saved.set(host, [...(saved.get(host) ?? []), facts]),
       }),
     };
-    runPlaybook(newRun(call, backend, fleet, listener), request.playbook);
+    runPlaybook(newRun(call, backend, fleet, listener, AS_ANSIBLE), request.playbook);
     return {
       answer: writer.finish(']', { complete, ...compilation.trailer() }),
       updates: complete ? saved : new Map(),

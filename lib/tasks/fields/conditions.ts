@@ -1,11 +1,10 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { mergeNeeds, type Need, UnknownValue } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt } from '../../eval/attempt.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { translateLegacyCondition } from '../../eval/legacy.js';
-import { DATA, reading } from '../../eval/marks.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import { DATA, hasRead } from '../../eval/marks.js';
 import { TemplateText, writtenText } from '../../formats/source-values.js';
 import type { Written } from '../../project/playbook/shapes.js';
 import { isTruthy } from '../../python/protocols.js';
@@ -34,7 +33,7 @@ function conditionValue(raw: Value, draft: Draft): Value {
   }
   const value = revealed(draft.finalize(new TemplateText(text, (raw as TemplateText).source), 'when'));
   if (typeof value !== 'string' || value.trim() === '') return value;
-  if ((reading.marks & DATA) === 0) return expressionValue(value, draft);
+  if (!hasRead(DATA)) return expressionValue(value, draft);
   throw new VarforgeError(
     'template',
     'the condition gives text that may come from a host or a file, which is never evaluated',

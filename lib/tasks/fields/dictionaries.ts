@@ -1,7 +1,8 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { finalize } from '../../eval/finalize.js';
-import { addMarks, OWN, reading, SECRET } from '../../eval/marks.js';
+import type { Marks } from '../../eval/marks.js';
+import { addMarks, adopt, hasMark, joinMarks, marked, NO_MARKS, OWN, SECRET, withoutMark } from '../../eval/marks.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
 import type { Session } from '../../eval/session.js';
 import { Secret } from '../../formats/source-values.js';
@@ -28,10 +29,10 @@ function dictInText(text: string): Value | undefined {
 }
 
 /** The marks of reading a dictionary belong to each of its members. */
-function withMarks(dict: Dict, marks: number, { inlineSecrets, fileSecrets }: Session): Dict {
-  if ((marks & ~OWN) === 0) return dict;
+function withMarks(dict: Dict, marks: Marks, { inlineSecrets, fileSecrets }: Session): Dict {
+  if (withoutMark(marks, OWN) === NO_MARKS) return dict;
   const isSecret = (key: Value): boolean => inlineSecrets.has(key as string) || fileSecrets.has(key as string);
-  const secretKey = marks & SECRET ? dict.keys().find(isSecret) : undefined;
+  const secretKey = hasMark(marks, SECRET) ? dict.keys().find(isSecret) : undefined;
   if (secretKey) refuseSecretName(new Secret(secretKey), 'a key');
   const member = (key: Value): Value => {
     addMarks(marks);
@@ -57,8 +58,12 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
   const isBare = typeof raw === 'string' && VARIABLE_PATH.test(raw.trim());
   if (isBare) warn('names a variable without braces', 'Put {{ }} around the name.');
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label(keyword)] });
-  const value = defined(resolved(isBare ? evaluation.evaluateExpression(raw.trim()) : draft.bind(raw, keyword)));
-  if (value instanceof Dict) return withMarks(value, reading.marks, session);
+  const read = marked(() =>
+    defined(resolved(isBare ? evaluation.evaluateExpression(raw.trim()) : draft.bind(raw, keyword))),
+  );
+  const value = adopt(read);
+  const marks = draft.task.inherited.isSecret ? joinMarks(read.marks, SECRET) : read.marks;
+  if (value instanceof Dict) return withMarks(value, marks, session);
   const isNothing = value === null || value === '' || (Array.isArray(value) && value.length === 0);
   if (value === OMIT || (isNothing && keyword === 'environment' && !isBare)) return new Dict();
 
@@ -66,7 +71,7 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
   if (!(parsed instanceof Dict))
     throw new VarforgeError('type', `${keyword} must be a dictionary, received ${typeName(value)}`);
   warn('is the text of a dictionary', 'Give the dictionary itself, or add `| from_yaml`.');
-  return withMarks(parsed, reading.marks, session);
+  return withMarks(parsed, marks, session);
 }
 
 /** Finalizes each member by itself, so that a deferred payload still shows those that are known. */

@@ -2,7 +2,7 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { finalize, revealed } from '../../eval/finalize.js';
-import { DATA, reading } from '../../eval/marks.js';
+import { DATA, hasRead } from '../../eval/marks.js';
 import type { Unknown } from '../../eval/unknown/doubts.js';
 import { Secret } from '../../formats/source-values.js';
 import { runLookup } from '../../plugins/lookups/run.js';
@@ -79,7 +79,7 @@ export function itemsOf(loop: Loop, draft: Draft): Items {
     checkLimit('hostTasks', list.length);
     return {
       values: finalized === list ? list : list.map((item) => new Secret(item)),
-      isData: (reading.marks & DATA) !== 0,
+      isData: hasRead(DATA),
     };
   });
 }

@@ -1,5 +1,4 @@
-import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import type { Batch, Position } from './batch.js';
 import { type Runner, running, underDoubt } from './runner.js';
 

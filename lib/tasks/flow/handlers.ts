@@ -1,9 +1,8 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
-import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { finalize, withoutSecrets } from '../../eval/finalize.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { writtenList } from '../../project/playbook/shapes.js';

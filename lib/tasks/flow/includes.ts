@@ -64,7 +64,8 @@ export class Includes {
   }
 
   #addUnknown(runner: Runner, invocation: Invocation, loopVariables: Definitions | undefined): void {
-    const isGuessed = this.step.run.guessesFiles && invocation.payload.action === 'include_tasks';
+    const isGuessed =
+      this.step.run.policy.onUnknownInclude === 'explore' && invocation.payload.action === 'include_tasks';
     const files = isGuessed ? likelyTaskFiles(invocation.draft) : undefined;
     for (const file of files ?? []) {
       if (!this.step.task.inherited.files.includes(file))
@@ -123,15 +124,16 @@ export class Includes {
       const located = error.locatedAt(task.source);
       const fault = holdsSecret(payload.args ?? null) && !reveal ? concealedError(located, project) : located;
       if (error.code === 'limit' && payload.status !== 'deferred') throw fault;
-      if (error.code === 'not-found' || payload.status === 'deferred' || run.explores) return fault;
-      throw fault;
+      if (error.code !== 'not-found' && payload.status !== 'deferred') run.policy.onFatal(fault);
+      return fault;
     }
   }
 
   follow(): void {
     const { batch, position } = this;
-    const { fleet, explores, guessesFiles } = this.step.run;
-    for (const runner of explores ? [] : this.#broken) {
+    const { fleet, policy } = this.step.run;
+    const [goesOn, explores] = [policy.onFailure === 'go-on', policy.onUnknownInclude === 'explore'];
+    for (const runner of goesOn ? [] : this.#broken) {
       // It runs a `rescue`, but counts as failed all the same.
       runner.isOut = true;
       failHost(batch, runner, position);
@@ -141,7 +143,7 @@ export class Includes {
       if (content instanceof VarforgeError) continue;
       const doubts = [...members.values()];
       if (doubts.every(({ length }) => length > 0)) batch.notifications.doubt(handlers, doubts[0] as readonly Need[]);
-      const isAlone = !this.step.task.loop && !guessesFiles;
+      const isAlone = !this.step.task.loop && !explores;
       const inner = isAlone
         ? position
         : within(
@@ -152,8 +154,8 @@ export class Includes {
     }
     for (const [runner, needs] of this.#lost) {
       runner.beginDoubt(FOREVER, needs);
-      if (guessesFiles) fleet.session.project.warn({ ...UNKNOWN_TASKS, source: this.step.task.source });
-      if (!explores)
+      if (explores) fleet.session.project.warn({ ...UNKNOWN_TASKS, source: this.step.task.source });
+      if (!goesOn)
         fleet.layerToChange(runner.name, 'set-fact').doubt({ covers: () => true, needs }, this.step.task.source);
     }
   }

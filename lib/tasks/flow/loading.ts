@@ -11,6 +11,7 @@ import type { Play } from '../../project/playbook/play.js';
 import { loadPlaybook, type PlayEntry } from '../../project/playbook/playbook.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
 import type { Value } from '../../python/values.js';
+import { AS_ANSIBLE } from '../policy.js';
 
 const HINT = 'An import is resolved before any host runs, so it sees no inventory variables or facts. An include does.';
 
@@ -43,7 +44,7 @@ function resolver(fleet: Fleet): Loading['resolve'] {
 }
 
 /** @param path Relative to the project. */
-export function openPlaybook(fleet: Fleet, path: string, onFault?: Loading['onFault']): Playbook {
+export function openPlaybook(fleet: Fleet, path: string, onFatal = AS_ANSIBLE.onFatal): Playbook {
   const { project, plugins } = fleet.session;
   const absolute = project.resolve(path);
   const loading = {
@@ -52,7 +53,7 @@ export function openPlaybook(fleet: Fleet, path: string, onFault?: Loading['onFa
     topFolder: posix.dirname(absolute),
     loaded: { count: 0 },
     resolve: resolver(fleet),
-    onFault,
+    onFatal,
   };
   return { loading, plays: loadPlaybook(loading, absolute) };
 }

@@ -113,7 +113,7 @@ export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], po
     const { payload, draft, doubt } = invocation;
     if (invocation.refutedBy !== undefined) continue;
     const [fault] = doubt.length === 0 ? draft.faults : [];
-    if (fault && !step.run.explores) throw fault;
+    if (fault) step.run.policy.onFatal(fault);
     if (!fault) affected.set(runner, doubt);
     Object.assign(payload, {
       status: fault ? 'failed' : 'deferred',

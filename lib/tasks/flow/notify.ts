@@ -1,7 +1,6 @@
-import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
 import { toText } from '../../python/text.js';
 import { Draft } from '../draft.js';
 import type { Outcome } from '../perform.js';
@@ -41,8 +40,8 @@ export function notifyHandlers(
     const missing = notifications.missing(name, task).with({ source: written.source });
     const fault = holdsSecret(finalized) && !reveal ? concealedError(missing, project) : missing;
     const isFatal = project.config.get('ERROR_ON_MISSING_HANDLER');
-    if (isFatal && run.explores) invocation.payload.faults = [...invocation.payload.faults, fault];
-    else if (isFatal && needs.length === 0) throw fault;
+    if (isFatal && needs.length === 0) run.policy.onFatal(fault);
+    if (isFatal) invocation.payload.faults = [...invocation.payload.faults, fault];
     else project.warn(fault.toDiagnostic());
   }
 }

@@ -1,8 +1,8 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
-import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { insist } from '../../eval/attempt.js';
 import { finalize, revealed } from '../../eval/finalize.js';
-import { type Doubt, NO_NEEDS, needsOf } from '../../eval/unknown/doubts.js';
+import { type Doubt, needsOf } from '../../eval/unknown/doubts.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Host } from '../../project/inventory/index.js';

@@ -15,13 +15,10 @@ function checkLimitPattern({ fleet: { inventory, options, session } }: Run): voi
   for (const mismatch of mismatches) session.project.warn(mismatch.toDiagnostic());
 }
 
-/**
- * Walks a playbook, and tells the run's listener of each payload.
- * @param onFault For `check`: hears what would stop the whole run, and the rest goes on.
- */
-export function runPlaybook(run: Run, path: string, onFault?: (fault: VarforgeError) => void): void {
+/** Walks a playbook, and tells the run's listener of each payload. */
+export function runPlaybook(run: Run, path: string): void {
   checkLimitPattern(run);
-  const { loading, plays } = openPlaybook(run.fleet, path, onFault);
+  const { loading, plays } = openPlaybook(run.fleet, path, run.policy.onFatal);
   // As in Ansible, every play is read before the first one runs.
   const loaded = plays.flatMap((load) => unlessFaulty(loading, load));
   const everyone = new Map<string, Runner>();

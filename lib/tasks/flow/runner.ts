@@ -1,5 +1,4 @@
-import { mergeNeeds, type Need } from '../../diagnostics/unknown.js';
-import { NO_NEEDS } from '../../eval/unknown/doubts.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 
 /** Why a host runs no tasks for now. `failing` lasts until a `rescue`, and `role-ended` until the role's end. */
 export type Halt = 'failing' | 'unreachable' | 'ended' | 'role-ended';
@@ -14,7 +13,7 @@ export class Runner {
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;
   invocations = 0;
-  /** For `check`: the tasks that it has gone on from, although they failed or may have. */
+  /** The tasks that it has gone on from, although they failed or may have. */
   stumbles = 0;
   readonly #doubts = new Map<object, readonly Need[]>();
 

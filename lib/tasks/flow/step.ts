@@ -1,5 +1,6 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { mergeNeeds } from '../../diagnostics/unknown.js';
+import { observed } from '../../eval/session.js';
 import { Unknown } from '../../eval/unknown/doubts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { isInclude } from '../../project/playbook/task.js';
@@ -45,7 +46,10 @@ class TaskStep {
   runFor(runner: Runner, receivers: readonly string[]): void {
     const { batch, step } = this;
     const { register, source, loop } = step.task;
-    const outcome = runTask(step, hostOf(batch, runner), runner.doubt);
+    const observer = step.run.listener.observerFor?.(step.task, runner.name);
+    const outcome = observed(step.run.fleet.session, observer, () =>
+      runTask(step, hostOf(batch, runner), runner.doubt),
+    );
     runner.invocations += outcome.invocations.length + 1;
     checkLimit('hostTasks', runner.invocations);
     const hasFailed = this.#noteFailure(runner, outcome);
@@ -73,7 +77,7 @@ class TaskStep {
   }
 
   #noteFailure(runner: Runner, outcome: TaskOutcome): boolean {
-    if (this.step.run.explores) {
+    if (this.step.run.policy.onFailure === 'go-on') {
       if (outcome.invocations.some(({ failed, result }) => failed || result instanceof Unknown)) runner.stumbles++;
       return false;
     }

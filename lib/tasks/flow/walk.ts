@@ -1,6 +1,7 @@
 import { checkDeadline } from '../../diagnostics/budget.js';
 import type { Need } from '../../diagnostics/unknown.js';
-import { NO_NEEDS, Unknown } from '../../eval/unknown/doubts.js';
+import { NO_NEEDS } from '../../diagnostics/unknown.js';
+import { Unknown } from '../../eval/unknown/doubts.js';
 import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
 import { mainTasks } from '../../project/playbook/nodes.js';
 import { type Batch, type Position, within } from './batch.js';
@@ -62,7 +63,7 @@ function walkBlock(batch: Batch, block: Block, runners: readonly Runner[], posit
   }
 }
 
-/** `check` went on after a failure, so it takes the `rescue` as something that may run too. */
+/** For a host that went on after a failure, the `rescue` is something that may run too. */
 function exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], position: Position): void {
   const inner = within(position, 'rescue');
   const doubts = new Map<Runner, readonly Need[]>();

@@ -116,7 +116,7 @@ export const includeVars: LocalAction = {
     const known = slots?.size === args.size ? attempt(session, () => filesOf(args, draft)) : undefined;
     const paths =
       known === undefined
-        ? slots && !slots.has('name') && candidateFiles(draft, 'vars', run.guessesFiles)
+        ? slots && !slots.has('name') && candidateFiles(draft, 'vars', run.policy.onUnknownInclude === 'explore')
         : isSetback(known)
           ? []
           : known;

@@ -1,7 +1,7 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { finalize, revealed } from '../../eval/finalize.js';
-import { DATA, reading } from '../../eval/marks.js';
+import { DATA, hasRead } from '../../eval/marks.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
 import { TemplateText, trustText, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
@@ -19,7 +19,7 @@ function failure(message: Value): VarforgeError {
 }
 
 function refuseData(what: string): void {
-  if ((reading.marks & DATA) === 0) return;
+  if (!hasRead(DATA)) return;
   throw new VarforgeError('template', `${what} may come from a host or a file, and such text is never evaluated`);
 }
 
