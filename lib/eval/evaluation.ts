@@ -137,6 +137,10 @@ export class Evaluation implements PluginContext {
     const { session } = this.scope.place;
     const concealed = this.hasReadSecret() ? concealedNeed(need, session.project) : need;
     const key = [need.key, concealed.key].find((candidate) => session.answers.has(candidate));
+    if (key === undefined && session.asker) {
+      this.usesWholeScope();
+      return session.asker.ask(session.reveal ? need : concealed, concealed.key);
+    }
     if (key === undefined) throw new UnknownValue([session.reveal ? need : concealed]);
     // Without `reveal`, an answer under the plain key would confirm a guess at the secret.
     if (key !== concealed.key && !session.allowsReveal) throw new UnknownValue([concealed]);

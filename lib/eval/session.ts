@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
+import type { AnswerableNeed } from '../diagnostics/unknown.js';
 import type { Project } from '../project/project.js';
 import type { PythonPlugins } from '../project/python-plugins.js';
 import type { Dict } from '../python/dict.js';
 import type { Slot } from '../python/lazy.js';
+import type { Value } from '../python/values.js';
 import type { Scope } from './scope.js';
 import type { SharedResults } from './sharing/shared-results.js';
 
@@ -41,12 +43,25 @@ export interface Observer {
   readFile(path: string): void;
 }
 
+/** Stands for the executor of a live run. */
+export interface Asker {
+  /**
+   * Gives the answer, or unwinds the task until there is one.
+   * @param stableKey The need's key in the form that is the same with and without `reveal`.
+   */
+  ask(need: AnswerableNeed, stableKey: string): Value;
+  /** From here on, a lookup may see what the current task did. */
+  taskHasRun(): void;
+}
+
 /** What every evaluation of one request may draw on. */
 export interface Session {
   readonly project: Project;
   readonly plugins: PythonPlugins;
   readonly env: ReadonlyMap<string, string>;
   readonly answers: Dict;
+  /** Meets the needs that `answers` does not. */
+  readonly asker?: Asker | undefined;
   readonly circumstances: Circumstances;
   /** `hash_behaviour = merge`. */
   readonly mergesHashes: boolean;

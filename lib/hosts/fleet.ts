@@ -107,6 +107,11 @@ export class Fleet {
     this.#hostvars = undefined;
   }
 
+  /** Drops the values in `hostvars`, which otherwise last until a host changes. */
+  forgetEvaluations(): void {
+    this.#hostvars = undefined;
+  }
+
   /** The layer of `include_vars`, or that of `set_fact` and `register`, for a change to it. */
   layerToChange(host: string, kind: 'include-vars' | 'set-fact'): GrowingLayer {
     const field = kind === 'set-fact' ? 'assigned' : 'included';

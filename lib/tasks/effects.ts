@@ -82,16 +82,21 @@ export function applyEffect(effect: Effect, hosts: readonly string[], run: Run):
   else for (const host of receiversOf(effect, hosts, run)) applyToHost(effect, host, run);
 }
 
+/** Tells the listener what of an effect the fact cache may keep. */
+export function announceFacts(effect: Effect, hosts: readonly string[], run: Run): void {
+  if (effect.kind !== 'facts' || !effect.saved) return;
+  for (const host of receiversOf(effect, hosts, run)) run.listener.facts?.(host, withoutSecretFacts(effect.saved, run));
+}
+
 function receiversOf({ to }: Effect, hosts: readonly string[], { fleet }: Run): readonly string[] {
   if (to !== ANY_HOST) return to === undefined ? hosts : [to];
   return [...new Set([...fleet.inventory.hosts.keys(), (fleet.host('localhost') as Host).name])];
 }
 
 function applyToHost(effect: Exclude<Effect, { kind: 'inventory' | 'groups' }>, host: string, run: Run): void {
-  const { fleet, listener } = run;
+  const { fleet } = run;
   if (effect.kind === 'facts') {
     fleet.changeState(host, { facts: effect.change(fleet.stateOf(host).facts) });
-    if (effect.saved) listener.facts?.(host, withoutSecretFacts(effect.saved, run));
   } else if (effect.kind === 'doubt') {
     fleet.layerToChange(host, effect.layer).doubt(effect.doubt, effect.source);
   } else {

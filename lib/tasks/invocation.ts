@@ -25,6 +25,12 @@ export interface InvocationOptions {
   readonly doubt: readonly Need[];
   /** Absent without a loop, and for an unknown one. */
   readonly item?: { readonly value: Value; readonly index: number } | undefined;
+  /** From 1. Set in a live run, where each attempt under `until` has a result of its own. */
+  readonly attempt?: number | undefined;
+}
+
+export function invocationId({ path }: Step, { host, item, attempt = 1 }: InvocationOptions): string {
+  return `${host.name}/${path}${item ? `#${item.index}` : ''}${attempt > 1 ? `~${attempt}` : ''}`;
 }
 
 /** One task for one host and loop item, up to the point where it is known whether it runs. */
@@ -32,6 +38,7 @@ export class Invocation implements TaskView {
   readonly draft: Draft;
   readonly payload: TaskPayload;
   readonly host: Host;
+  readonly attempt: number | undefined;
   delegate: TaskView['delegate'];
   hasUnknownDelegate = false;
   /** What decides whether it runs. Empty where it surely does. */
@@ -41,16 +48,18 @@ export class Invocation implements TaskView {
 
   constructor(
     readonly step: Step,
-    { host, tiers, doubt, item }: InvocationOptions,
+    options: InvocationOptions,
   ) {
+    const { host, tiers, doubt, item } = options;
     const { task, scopes } = step;
     this.host = host;
+    this.attempt = options.attempt;
     this.doubt = doubt;
     // The connection's defaults come only with a task that is about to run (connection-defaults-too-early).
     const own = task.action.name === 'meta' ? tiers : [new TaskVariables(this), ...tiers];
     this.draft = new Draft(task, scopes.scope(host, task.inherited, own), item?.index);
     this.payload = {
-      id: `${host.name}/${step.path}${item ? `#${item.index}` : ''}`,
+      id: invocationId(step, options),
       step: step.number,
       host: host.name,
       source: task.source,

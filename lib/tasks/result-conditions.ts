@@ -12,8 +12,10 @@ import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
 import { settingOf } from './fields/keywords.js';
+import { asSeconds } from './fields/seconds.js';
 
 const DEFAULT_RETRIES = 3n;
+const DEFAULT_DELAY_SECONDS = 5;
 
 /** True, false, or what it would take to know. */
 export type Maybe = boolean | readonly Need[];
@@ -26,6 +28,8 @@ export interface JudgedResult {
   readonly changed: Maybe;
   /** A fault in one of those conditions. */
   readonly fault?: VarforgeError | undefined;
+  /** In a live run: the seconds after which the task is tried again. */
+  readonly retryAfter?: number | undefined;
 }
 
 export function says(result: Dict, key: string): boolean {
@@ -39,9 +43,15 @@ function withDefaults(given: Dict): Dict {
   return result.has('changed') ? result : result.set('changed', false);
 }
 
+function delayOf(draft: Draft): number {
+  const seconds = asSeconds(withoutSecrets(settingOf(draft, 'delay') ?? DEFAULT_DELAY_SECONDS), 'delay');
+  return seconds < 0 ? 1 : seconds;
+}
+
 class Judge {
   needs: readonly Need[];
   fault: VarforgeError | undefined;
+  retryAfter: number | undefined;
 
   constructor(
     private readonly draft: Draft,
@@ -77,8 +87,8 @@ class Judge {
     return fault ? undefined : true;
   }
 
-  /** Whether the retries run out. Each attempt is taken to give the same result. */
-  exhaustsRetries(failed: boolean): boolean {
+  /** Whether the retries run out. Without `liveAttempt`, each attempt is taken to give the same result. */
+  exhaustsRetries(failed: boolean, liveAttempt: number | undefined): boolean {
     const { task } = this.draft;
     const hasUntil = writtenList(task.mapping, 'until').length > 0;
     const given = task.inherited.settings.has('retries')
@@ -88,9 +98,14 @@ class Judge {
     if (retries <= 0n) return false;
     checkLimit('hostTasks', retries);
     const readsAttempts = writtenList(task.mapping, 'until').some(({ value }) => /attempts/.test(toText(value)));
-    for (let attempt = 1n; attempt <= (readsAttempts ? retries + 1n : 1n); attempt++) {
+    const last = BigInt(liveAttempt ?? (readsAttempts ? retries + 1n : 1n));
+    for (let attempt = BigInt(liveAttempt ?? 1); attempt <= last; attempt++) {
       this.set('attempts', attempt);
       if ((hasUntil ? this.holds('until') : !failed) !== false) return false;
+    }
+    if (liveAttempt !== undefined && liveAttempt <= retries) {
+      this.retryAfter = this.draft.field(() => delayOf(this.draft));
+      if (this.retryAfter !== undefined) return false;
     }
     this.set('attempts', retries);
     return true;
@@ -102,7 +117,8 @@ export function hasConditions({ task: { mapping } }: Draft): boolean {
 }
 
 /** @param given Finalized. */
-export function judgeResult(given: Dict | Unknown, draft: Draft): JudgedResult {
+export function judgeResult(given: Dict | Unknown, draft: Draft, liveAttempt?: number): JudgedResult {
+  draft.scope.place.session.asker?.taskHasRun();
   if (given instanceof Unknown && !hasConditions(draft)) return { result: given, failed: false, changed: given.needs };
   const judge = new Judge(draft, given instanceof Unknown ? given : withDefaults(given));
   const { result } = judge;
@@ -114,13 +130,14 @@ export function judgeResult(given: Dict | Unknown, draft: Draft): JudgedResult {
   const failedWhen = isJudged ? judge.holds('failed_when') : undefined;
   if (typeof failedWhen === 'boolean') for (const key of ['failed', 'failed_when_result']) judge.set(key, failedWhen);
   let failed = failedWhen === undefined ? reported('failed') : failedWhen === true;
-  failed = (isJudged && judge.exhaustsRetries(failed)) || failed || judge.fault !== undefined;
+  failed = (isJudged && judge.exhaustsRetries(failed, liveAttempt)) || failed || judge.fault !== undefined;
   if (failed) markFailed(judge);
   return {
     result: judge.needs.length > 0 ? new Unknown(judge.needs) : result,
     failed,
     changed: changedWhen ?? (result instanceof Unknown ? result.needs : reported('changed')),
     fault: judge.fault,
+    retryAfter: judge.retryAfter,
   };
 }
 

@@ -13,8 +13,12 @@ interface Numbered {
   readonly position: number;
 }
 
-/** The module results that a request supplies. An orchestrator sends one for every payload so far, so they are indexed. */
-export class ResultBook {
+export interface Results {
+  find(facets: Facets): Dict | undefined;
+}
+
+/** The module results that a request supplies. There may be one for every payload, so they are indexed. */
+export class ResultBook implements Results {
   readonly #byFacet = new Map<string, Numbered[]>();
 
   constructor(entries: readonly ResultEntry[]) {

@@ -3,12 +3,25 @@ import type { Observer } from '../eval/session.js';
 import type { Fleet } from '../hosts/fleet.js';
 import type { PlayScopes } from '../hosts/play-scopes.js';
 import type { Task } from '../project/playbook/nodes.js';
+import type { Play } from '../project/playbook/play.js';
 import type { Dict } from '../python/dict.js';
+import type { LiveRun } from './live/live-run.js';
 import type { TaskPayload } from './payload.js';
 import type { WalkPolicy } from './policy.js';
-import type { ResultBook } from './results.js';
+import type { Recap } from './recap.js';
+import type { Results } from './results.js';
+
+/** A stretch of a walk. It pauses where a live run waits for its executor, and nowhere else. */
+export type Walk<T = void> = Generator<void, T, void>;
+
+/** For a run that is not live. */
+export function withoutPause<T>(walk: Walk<T>): T {
+  return walk.next().value as T;
+}
 
 export interface Listener {
+  /** Hears each play, before the first one runs. */
+  play?(play: Play): void;
   /** Hears each payload, in execution order. */
   payload(payload: TaskPayload, step: Step): void;
   /** Hears what a host's cached facts would be updated with. */
@@ -22,7 +35,10 @@ export interface Listener {
 /** One walk through a playbook. */
 export interface Run {
   readonly fleet: Fleet;
-  readonly results: ResultBook;
+  readonly results: Results;
+  /** Set where an executor carries the payloads out, so that the walk waits for it. */
+  readonly live?: LiveRun | undefined;
+  readonly recap?: Recap | undefined;
   readonly listener: Listener;
   readonly policy: WalkPolicy;
   steps: number;

@@ -4,9 +4,10 @@ import { Layer, type Tier } from '../eval/layers.js';
 import { doubtTable, Unknown } from '../eval/unknown/doubts.js';
 import type { Definitions } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
-import type { Loop } from '../project/playbook/nodes.js';
+import type { Loop, Task } from '../project/playbook/nodes.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import { Dict } from '../python/dict.js';
+import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
 import {
@@ -17,10 +18,10 @@ import {
   loopVariables,
   unknownLoopVariables,
 } from './fields/loops.js';
-import { Invocation } from './invocation.js';
+import { Invocation, type InvocationOptions } from './invocation.js';
 import { type Outcome, perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
-import type { Step } from './run.js';
+import type { Step, Walk } from './run.js';
 
 /** What came of one task for one host. */
 export interface TaskOutcome {
@@ -34,7 +35,13 @@ export interface LoopedOutcome extends Outcome {
 }
 
 const NO_TIERS: readonly Tier[] = [];
-const PLAIN_LOOP: LoopControl = { variable: 'item', indexVariable: undefined, isExtended: false, showsAllItems: true };
+const PLAIN_LOOP: LoopControl = {
+  variable: 'item',
+  indexVariable: undefined,
+  isExtended: false,
+  showsAllItems: true,
+  pauseSeconds: 0,
+};
 
 function single(outcome: LoopedOutcome): TaskOutcome {
   return { invocations: [outcome], result: () => outcome.result };
@@ -94,23 +101,55 @@ function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe {
   return refutedBy === undefined && (needs.length === 0 || needs);
 }
 
-function runItems(
+function* carryOut(step: Step, options: InvocationOptions, following?: Iterable<InvocationOptions>): Walk<Outcome> {
+  const { live } = step.run;
+  return live ? yield* live.perform(step, options, following) : perform(new Invocation(step, options));
+}
+
+/** In a live run, `work` may have to wait for the answer to a lookup. */
+function* evaluate<T>({ run: { live }, path, number }: Step, host: Host, part: string, work: () => T): Walk<T> {
+  if (!live) return work();
+  const shared = part === 'loop' ? `step ${number}` : undefined;
+  return yield* live.evaluate(host.name, { own: `${host.name}/${path} ${part}`, shared }, work);
+}
+
+/** Whether an item's result can decide if, or when, the next one runs. */
+function goesItemByItem({ mapping, loop, inherited }: Task): boolean {
+  return mapping.has('until') || inherited.settings.has('retries') || loop?.control.has('break_when') === true;
+}
+
+function* runItems(
   step: Step,
   host: Host,
   outerDoubt: readonly Need[],
   control: LoopControl,
   items: Items,
-): TaskOutcome {
+): Walk<TaskOutcome> {
+  const { task, run } = step;
   const invocations: LoopedOutcome[] = [];
   const carried = new Carried();
   let doubt = outerDoubt;
+  function* following(index: number): Generator<InvocationOptions> {
+    const awaited = new Unknown([{ kind: 'result', id: '', host: host.name, source: task.source }]);
+    const registered = new Layer(
+      'local',
+      new Map(task.register === undefined ? [] : [[task.register, { raw: awaited }]]),
+    );
+    for (let later = index + 1; later < items.values.length; later++) {
+      const tiers = [...carried.tiers, registered, new Layer('local', loopVariables(control, items, later))];
+      yield { host, tiers, doubt, item: { value: items.values[later] as Value, index: later } };
+    }
+  }
+  const looksAhead = run.live && control.pauseSeconds === 0 && !goesItemByItem(task);
   for (const [index, value] of items.values.entries()) {
+    if (index > 0) run.live?.delay(host.name, control.pauseSeconds);
     const variables = loopVariables(control, items, index);
-    const tiers = [...carried.tiers, new Layer('local', variables)];
-    const outcome = perform(new Invocation(step, { host, tiers, doubt, item: { value, index } }));
+    const options = { host, tiers: [...carried.tiers, new Layer('local', variables)], doubt, item: { value, index } };
+    const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
     invocations.push(Object.assign(outcome, { loopVariables: variables }));
     carried.add(outcome);
-    const ends = breaks(step.task.loop as Loop, outcome, carried);
+    if (!task.loop?.control.has('break_when')) continue;
+    const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
     if (ends === true) break;
     if (ends !== false) doubt = mergeNeeds(doubt, ends);
   }
@@ -118,30 +157,35 @@ function runItems(
 }
 
 /** An undefined loop is no fault where the task is skipped. Any other fault is. */
-function runBrokenLoop(step: Step, host: Host, doubt: readonly Need[], fault: VarforgeError): TaskOutcome {
-  const invocation = new Invocation(step, { host, tiers: NO_TIERS, doubt });
-  if (fault.code !== 'undefined') [invocation.refutedBy, invocation.doubt] = [undefined, doubt];
-  if (invocation.refutedBy === undefined) invocation.draft.faults = [fault];
-  return single(perform(invocation));
+function* runBrokenLoop(step: Step, host: Host, doubt: readonly Need[], fault: VarforgeError): Walk<TaskOutcome> {
+  const outcome = yield* evaluate(step, host, 'loop', () => {
+    const invocation = new Invocation(step, { host, tiers: NO_TIERS, doubt });
+    if (fault.code !== 'undefined') [invocation.refutedBy, invocation.doubt] = [undefined, doubt];
+    if (invocation.refutedBy === undefined) invocation.draft.faults = [fault];
+    return perform(invocation);
+  });
+  if (step.run.live) yield* step.run.live.holdUnlessCertain(outcome);
+  return single(outcome);
 }
 
 /** Runs a task for one host, changing nothing yet. */
-export function runTask(step: Step, host: Host, doubt: readonly Need[]): TaskOutcome {
+export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<TaskOutcome> {
   const { task, scopes } = step;
   const { loop } = task;
-  if (!loop) return single(perform(new Invocation(step, { host, tiers: NO_TIERS, doubt })));
+  if (!loop) return single(yield* carryOut(step, { host, tiers: NO_TIERS, doubt }));
 
-  const draft = new Draft(task, scopes.scope(host, task.inherited));
-  const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop, draft))) || PLAIN_LOOP;
-  const items = draft.field(() => itemsOf(loop, draft));
+  const { draft, control, items } = yield* evaluate(step, host, 'loop', () => {
+    const draft = new Draft(task, scopes.scope(host, task.inherited));
+    const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop, draft))) || PLAIN_LOOP;
+    return { draft, control, items: draft.field(() => itemsOf(loop, draft)) };
+  });
   const [fault] = draft.faults;
-  if (fault) return runBrokenLoop(step, host, doubt, fault);
-  if (items && draft.isClean) return runItems(step, host, doubt, control, items);
+  if (fault) return yield* runBrokenLoop(step, host, doubt, fault);
+  if (items && draft.isClean) return yield* runItems(step, host, doubt, control, items);
 
   const unknown = new Unknown(draft.needs);
   const variables = unknownLoopVariables(control, unknown);
-  const outcome = perform(
-    new Invocation(step, { host, tiers: [new Layer('local', variables)], doubt: mergeNeeds(doubt, draft.needs) }),
-  );
+  const tiers = [new Layer('local', variables)];
+  const outcome = yield* carryOut(step, { host, tiers, doubt: mergeNeeds(doubt, draft.needs) });
   return { invocations: [{ ...outcome, loopVariables: variables }], result: () => unknown };
 }

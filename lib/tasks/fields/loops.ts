@@ -17,12 +17,14 @@ import { Tuple } from '../../python/tuple.js';
 import { defined, PyObject, type Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import { asBoolean } from './keywords.js';
+import { asSeconds } from './seconds.js';
 
 export interface LoopControl {
   readonly variable: string;
   readonly indexVariable: string | undefined;
   readonly isExtended: boolean;
   readonly showsAllItems: boolean;
+  readonly pauseSeconds: number;
 }
 
 export interface Items {
@@ -42,6 +44,7 @@ export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
     indexVariable: indexVariable === undefined ? undefined : checkVariableName(indexVariable),
     isExtended: asBoolean(option('extended') ?? false, 'extended'),
     showsAllItems: asBoolean(option('extended_allitems') ?? true, 'extended_allitems'),
+    pauseSeconds: asSeconds(option('pause') ?? 0n, 'pause'),
   };
 }
 

@@ -3,7 +3,7 @@ import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Host } from '../../project/inventory/index.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
-import type { Run, Step } from '../run.js';
+import type { Run, Step, Walk } from '../run.js';
 import type { Notifications } from './handlers.js';
 import type { Runner } from './runner.js';
 
@@ -33,7 +33,7 @@ export interface Batch {
   readonly maxFailPercentage: number | undefined;
   /** Set where the play ends early, and by `playbook` where no later play runs either. */
   stop: 'play' | 'playbook' | undefined;
-  walk(nodes: readonly Node[], runners: readonly Runner[], position: Position): void;
+  walk(nodes: readonly Node[], runners: readonly Runner[], position: Position): Walk;
   /** Says that a host has failed, ended or come back. */
   rosterChanged(): void;
 }

@@ -1,4 +1,5 @@
 import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
+import type { Walk } from '../run.js';
 import type { Batch, Position } from './batch.js';
 import { type Runner, running, underDoubt } from './runner.js';
 
@@ -6,12 +7,12 @@ import { type Runner, running, underDoubt } from './runner.js';
  * Runs notified handlers in the order in which they are defined.
  * @param doubts For a host that may not flush here: its handlers may also still be waiting afterwards.
  */
-export function flushHandlers(
+export function* flushHandlers(
   batch: Batch,
   runners: readonly Runner[],
   position: Position,
   doubts: ReadonlyMap<Runner, readonly Need[]> = new Map(),
-): void {
+): Walk {
   const { notifications } = batch;
   const seen = new Map<string, number>();
   for (const handler of notifications.all) {
@@ -28,6 +29,6 @@ export function flushHandlers(
     const repeat = (seen.get(handler.source) ?? 0) + 1;
     seen.set(handler.source, repeat);
     const path = `${position.path}.h(${handler.source}${repeat > 1 ? `,${repeat}` : ''})`;
-    underDoubt(notified, (hosts) => batch.walk([handler], hosts, { ...position, path, inHandler: true }));
+    yield* underDoubt(notified, (hosts) => batch.walk([handler], hosts, { ...position, path, inHandler: true }));
   }
 }

@@ -3,6 +3,7 @@ import { implicitTask } from '../../project/playbook/task.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { asBoolean } from '../fields/keywords.js';
+import type { Walk } from '../run.js';
 import type { Batch, Position } from './batch.js';
 import { playSetting } from './play-hosts.js';
 
@@ -14,7 +15,7 @@ function gatherTask({ scopes: { play } }: Batch): Task {
 }
 
 /** A host gathers once: given and cached facts count as gathered, and so do those that a payload has asked for. */
-export function gatherFacts(batch: Batch, position: Position): void {
+export function* gatherFacts(batch: Batch, position: Position): Walk {
   const { fleet } = batch.run;
   const byDefault = fleet.session.project.config.get('DEFAULT_GATHERING') !== 'explicit';
   if (!(playSetting(batch.scopes, 'gather_facts', (value) => asBoolean(value, 'gather_facts')) ?? byDefault)) return;
@@ -23,5 +24,5 @@ export function gatherFacts(batch: Batch, position: Position): void {
     return !isGathered && !pending.some((doubt) => doubt.isGathering);
   });
   for (const { name } of lacking) fleet.needsFacts(name);
-  batch.walk([gatherTask(batch)], lacking, position);
+  yield* batch.walk([gatherTask(batch)], lacking, position);
 }

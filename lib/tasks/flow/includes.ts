@@ -15,7 +15,7 @@ import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
 import { likelyTaskFiles } from '../candidates.js';
 import type { Invocation } from '../invocation.js';
-import type { Step } from '../run.js';
+import type { Step, Walk } from '../run.js';
 import type { LoopedOutcome } from '../task.js';
 import { type Batch, type Position, within } from './batch.js';
 import { failHost } from './failures.js';
@@ -87,8 +87,10 @@ export class Includes {
     };
     this.#inclusions.set(key, inclusion);
     inclusion.members.set(runner, invocation.payload.needs);
-    if (!(inclusion.content instanceof VarforgeError)) return;
-    invocation.payload.faults = [inclusion.content];
+    const fault = inclusion.content instanceof VarforgeError ? inclusion.content : undefined;
+    if (invocation.payload.status !== 'deferred') this.step.run.recap?.countInclusion(runner.name, fault);
+    if (!fault) return;
+    invocation.payload.faults = [fault];
     if (invocation.payload.status === 'deferred') return;
     invocation.payload.status = 'failed';
     this.#broken.add(runner);
@@ -129,7 +131,7 @@ export class Includes {
     }
   }
 
-  follow(): void {
+  *follow(): Walk {
     const { batch, position } = this;
     const { fleet, policy } = this.step.run;
     const [goesOn, explores] = [policy.onFailure === 'go-on', policy.onUnknownInclude === 'explore'];
@@ -150,7 +152,7 @@ export class Includes {
             position,
             fleet.session.project.fingerprint(key.replaceAll(fleet.session.project.files.root, '')).slice(0, 8),
           );
-      underDoubt(members, (runners) => batch.walk(content, runners, inner));
+      yield* underDoubt(members, (runners) => batch.walk(content, runners, inner));
     }
     for (const [runner, needs] of this.#lost) {
       runner.beginDoubt(FOREVER, needs);

@@ -6,8 +6,10 @@ import { HostFacts } from '../../hosts/host-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
 import { Invocation } from '../invocation.js';
+import type { Walk } from '../run.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
 import { flushHandlers } from './flush.js';
+import { resetConnections } from './reset-connection.js';
 import type { Halt, Runner } from './runner.js';
 import { emit } from './step.js';
 
@@ -17,7 +19,9 @@ type Affected = ReadonlyMap<Runner, readonly Need[]>;
 interface MetaAction {
   /** Whether the first host's condition decides for all. */
   readonly isCollective?: boolean;
-  act(batch: Batch, affected: Affected, position: Position, source: Source): void;
+  act?(batch: Batch, affected: Affected, position: Position, source: Source): void;
+  /** For one that runs tasks. */
+  walk?(batch: Batch, affected: Affected, position: Position): Walk;
 }
 
 function halt(affected: Affected, how: Halt, extent: object): void {
@@ -37,7 +41,7 @@ const MAY_RESUME = {
   message: 'failed hosts are planned from the next play on, but Ansible may also resume some of them in this one',
 } as const;
 
-const NOTHING: MetaAction = { act: () => undefined };
+const NOTHING: MetaAction = {};
 
 const ACTIONS = new Map<string, MetaAction>(
   Object.entries({
@@ -45,7 +49,7 @@ const ACTIONS = new Map<string, MetaAction>(
     reset_connection: NOTHING,
     refresh_inventory: NOTHING,
     flush_handlers: {
-      act: (batch, affected, position) => flushHandlers(batch, [...affected.keys()], position, affected),
+      walk: (batch, affected, position) => flushHandlers(batch, [...affected.keys()], position, affected),
     },
     end_host: {
       act(batch, affected) {
@@ -96,7 +100,7 @@ const ACTIONS = new Map<string, MetaAction>(
 );
 
 /** `meta` has a payload only where it is deferred. A fault in its condition stops the whole run. */
-export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], position: Position): void {
+export function* runMeta(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   const name = toText(task.action.inline.get('_raw_params') ?? task.action.inline.get('free_form') ?? '').trim();
   const action = ACTIONS.get(name);
   if (!action) {
@@ -105,6 +109,7 @@ export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], po
       hint: didYouMean(name, ACTIONS.keys()),
     });
   }
+  if (name === 'reset_connection') yield* resetConnections(batch, task, runners, position);
   if (action === NOTHING) return;
   const step = beginStep(batch, task, position);
   const affected = new Map<Runner, readonly Need[]>();
@@ -123,5 +128,6 @@ export function runMeta(batch: Batch, task: Task, runners: readonly Runner[], po
     });
     if (fault || doubt.length > 0) emit(invocation);
   }
-  locating(task.source, () => action.act(batch, affected, position, task.source));
+  locating(task.source, () => action.act?.(batch, affected, position, task.source));
+  if (action.walk) yield* action.walk(batch, affected, position);
 }

@@ -7,7 +7,7 @@ import type { Loading } from '../../project/playbook/task-loader.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { asBoolean } from '../fields/keywords.js';
-import type { Run } from '../run.js';
+import type { Run, Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
 import { flushHandlers } from './flush.js';
 import { gatherFacts } from './gathering.js';
@@ -38,7 +38,7 @@ export class PlayRun {
   }
 
   /** @returns Whether the playbook goes on. */
-  go(index: number): boolean {
+  *go(index: number): Walk<boolean> {
     const scopes = this.#scopes;
     const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
     this.#members = [...members.keys()].map((name) => this.#runnerOf(name));
@@ -51,7 +51,12 @@ export class PlayRun {
 
     let stop: Batch['stop'];
     for (const runners of batches)
-      stop ??= this.#runBatch(runners, { path: String(index), isRescued: false, inHandler: false, role: undefined });
+      stop ??= yield* this.#runBatch(runners, {
+        path: String(index),
+        isRescued: false,
+        inHandler: false,
+        role: undefined,
+      });
     for (const runner of this.everyone.values()) runner.endDoubt(scopes);
     return stop !== 'playbook';
   }
@@ -89,7 +94,7 @@ export class PlayRun {
     this.#scopes.setRoster(roster);
   }
 
-  #runBatch(runners: readonly Runner[], position: Position): Batch['stop'] {
+  *#runBatch(runners: readonly Runner[], position: Position): Walk<Batch['stop']> {
     const scopes = this.#scopes;
     const { run, loading, everyone } = this;
     const outBefore = runners.filter(({ isOut }) => isOut).length;
@@ -104,12 +109,12 @@ export class PlayRun {
       rosterChanged: () => this.#publishRoster(runners, batch.added),
     };
     batch.rosterChanged();
-    gatherFacts(batch, within(position, 'facts'));
-    scopes.play.sections.forEach((nodes, index) => {
+    yield* gatherFacts(batch, within(position, 'facts'));
+    for (const [index, nodes] of scopes.play.sections.entries()) {
       const section = within(position, SECTIONS[index] as string);
-      batch.walk(nodes, runners, section);
-      this.#flush(batch, section);
-    });
+      yield* batch.walk(nodes, runners, section);
+      yield* this.#flush(batch, section);
+    }
     // A host that `end_host` took out is in `ansible_play_hosts` again for the next batch (generated-flow).
     for (const runner of runners)
       [runner.halt, runner.isRescuable] = [runner.isOut ? (runner.halt ?? 'failing') : undefined, false];
@@ -118,13 +123,13 @@ export class PlayRun {
   }
 
   /** With `force_handlers`, a host that has failed runs its handlers too. */
-  #flush(batch: Batch, position: Position): void {
+  *#flush(batch: Batch, position: Position): Walk {
     const configured = this.run.fleet.session.project.config.get('DEFAULT_FORCE_HANDLERS');
     const isForced =
       playSetting(this.#scopes, 'force_handlers', (value) => asBoolean(value, 'force_handlers')) ?? configured;
     const failing = isForced ? batch.runners.filter(({ halt }) => halt === 'failing') : [];
     for (const runner of failing) runner.halt = undefined;
-    flushHandlers(batch, batch.runners, position);
+    yield* flushHandlers(batch, batch.runners, position);
     for (const runner of failing) runner.halt ??= 'failing';
   }
 }

@@ -12,11 +12,14 @@ import type { Value } from '../../python/values.js';
 
 function answerTo(prompt: Dict, name: string, { session }: Fleet): Value {
   const key = `prompt:${name}`;
-  const [answer, fallback = null] = [session.answers.get(key), prompt.get('default')];
+  const need = { kind: 'prompt', name, key } as const;
+  const fallback = prompt.get('default') ?? null;
+  // The hash of an `encrypt` prompt has a salt of its own, so the caller supplies the hash itself.
+  const mustAsk = fallback === null || prompt.has('encrypt');
+  const answer = mustAsk && !session.answers.has(key) ? session.asker?.ask(need, key) : session.answers.get(key);
   // What a private prompt is told is usually a password.
   if (answer !== undefined) return parseBoolean(prompt.get('private') ?? true) ? new Secret(answer) : answer;
-  // The hash of an `encrypt` prompt has a salt of its own, so the caller supplies the hash itself.
-  if (fallback === null || prompt.has('encrypt')) return new Unknown([{ kind: 'prompt', name, key }]);
+  if (mustAsk) return new Unknown([need]);
   return typeof fallback === 'object' ? fallback : toText(fallback);
 }
 

@@ -1,4 +1,5 @@
 import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
+import type { Walk } from '../run.js';
 
 /** Why a host runs no tasks for now. `failing` lasts until a `rescue`, and `role-ended` until the role's end. */
 export type Halt = 'failing' | 'unreachable' | 'ended' | 'role-ended';
@@ -40,9 +41,9 @@ export function running(runners: readonly Runner[]): readonly Runner[] {
 }
 
 /** Runs `work` with each host in doubt for its own reasons. */
-export function underDoubt(doubts: ReadonlyMap<Runner, readonly Need[]>, work: (runners: Runner[]) => void): void {
+export function* underDoubt(doubts: ReadonlyMap<Runner, readonly Need[]>, work: (runners: Runner[]) => Walk): Walk {
   const extent = {};
   for (const [runner, needs] of doubts) runner.beginDoubt(extent, needs);
-  work([...doubts.keys()]);
+  yield* work([...doubts.keys()]);
   for (const runner of doubts.keys()) runner.endDoubt(extent);
 }

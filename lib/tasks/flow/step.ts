@@ -6,12 +6,14 @@ import type { Task } from '../../project/playbook/nodes.js';
 import { isInclude } from '../../project/playbook/task.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
-import { ANY_HOST, applyEffect, type Effect } from '../effects.js';
+import { ANY_HOST, announceFacts, applyEffect, type Effect } from '../effects.js';
 import { flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
-import { says } from '../result-conditions.js';
-import type { Step } from '../run.js';
+import { Blocked } from '../live/questions.js';
+import type { Outcome } from '../perform.js';
+import { type Mishap, mishapOf } from '../recap.js';
+import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
 import { checkFailPercentage, describeFailure, failEveryone, failHost } from './failures.js';
@@ -28,6 +30,14 @@ interface Failure {
   readonly result: Value;
 }
 
+/** What came of the task for one host. */
+interface Report {
+  readonly outcome: TaskOutcome;
+  readonly mishap: Mishap | undefined;
+  /** Those who get its result and its facts. */
+  readonly receivers: readonly string[];
+}
+
 /** One task for all the hosts that reach it together. */
 class TaskStep {
   readonly #effects: [Effect, readonly string[]][] = [];
@@ -42,21 +52,54 @@ class TaskStep {
     this.#includes = isInclude(step.task.action.name) ? new Includes(batch, step, position) : undefined;
   }
 
-  /** @param receivers Those who get its result and its facts. */
-  runFor(runner: Runner, receivers: readonly string[]): void {
+  /** @param receivers With `run_once`: those who get the result and the facts of the one host that runs it. */
+  *runFor(runners: readonly Runner[], receivers?: readonly string[]): Walk {
+    const { step } = this;
+    const { live, listener, fleet } = step.run;
+    const task = (runner: Runner): Walk<TaskOutcome> => runTask(step, hostOf(this.batch, runner), runner.doubt);
+    if (live) {
+      // Hosts finish in any order, and what they leave is noted in the play's.
+      const works = runners.map((runner) => [runner.name, this.#awaited(runner, task(runner), receivers)] as const);
+      const reports = yield* live.together(new Map(works));
+      for (const runner of runners) this.#note(runner, reports.get(runner.name) as Report);
+      return;
+    }
+    for (const runner of runners) {
+      const observer = listener.observerFor?.(step.task, runner.name);
+      const outcome = observed(fleet.session, observer, () => withoutPause(task(runner)));
+      this.#note(runner, this.#report(runner, outcome, receivers));
+    }
+  }
+
+  *#awaited(runner: Runner, task: Walk<TaskOutcome>, receivers: readonly string[] | undefined): Walk<Report> {
+    const report = this.#report(runner, yield* task, receivers);
+    // Whether a failure is ignored must not be guessed.
+    const needs = report.mishap?.outcome.invocation.draft.needs ?? [];
+    if (needs.length > 0) throw new Blocked(needs);
+    return report;
+  }
+
+  /** Makes known at once how the task went for one host. It changes nothing that another host could read. */
+  #report(runner: Runner, outcome: TaskOutcome, receivers: readonly string[] = [runner.name]): Report {
+    const { step } = this;
+    const mishap = step.run.policy.onFailure === 'halt' ? mishapOf(outcome) : undefined;
+    step.run.recap?.count(step, runner.name, outcome, mishap);
+    if (step.run.listener.facts && !mishap)
+      for (const effect of outcome.invocations.flatMap(({ effects }) => effects))
+        announceFacts(effect, receivers, step.run);
+    return { outcome, mishap, receivers };
+  }
+
+  #note(runner: Runner, { outcome, mishap, receivers }: Report): void {
     const { batch, step } = this;
     const { register, source, loop } = step.task;
-    const observer = step.run.listener.observerFor?.(step.task, runner.name);
-    const outcome = observed(step.run.fleet.session, observer, () =>
-      runTask(step, hostOf(batch, runner), runner.doubt),
-    );
     runner.invocations += outcome.invocations.length + 1;
     checkLimit('hostTasks', runner.invocations);
-    const hasFailed = this.#noteFailure(runner, outcome);
+    this.#noteFailure(runner, outcome, mishap);
     const loopChanged = loop !== undefined && outcome.invocations.some(({ changed }) => changed === true);
     for (const each of outcome.invocations) {
       const { invocation } = each;
-      if (!hasFailed) {
+      if (!mishap) {
         for (const effect of each.effects) this.#effects.push([effect, receivers]);
         notifyHandlers(batch, runner, each, loopChanged);
       }
@@ -76,21 +119,16 @@ class TaskStep {
       work.set(runner, doubt.length === 0 ? doubt : mergeNeeds(work.get(runner) ?? [], doubt));
   }
 
-  #noteFailure(runner: Runner, outcome: TaskOutcome): boolean {
-    if (this.step.run.policy.onFailure === 'go-on') {
-      if (outcome.invocations.some(({ failed, result }) => failed || result instanceof Unknown)) runner.stumbles++;
-      return false;
-    }
-    const lost = outcome.invocations.find(({ result }) => !(result instanceof Unknown) && says(result, 'unreachable'));
-    if (lost && !flagOf(lost.invocation.draft, 'ignore_unreachable')) {
+  #noteFailure(runner: Runner, outcome: TaskOutcome, mishap: Mishap | undefined): void {
+    const mayHaveFailed = ({ failed, result }: Outcome): boolean => failed || result instanceof Unknown;
+    if (this.step.run.policy.onFailure === 'go-on' && outcome.invocations.some(mayHaveFailed)) runner.stumbles++;
+    if (!mishap || mishap.isIgnored) return;
+    const isLost = mishap.kind === 'unreachable';
+    if (isLost) {
       [runner.halt, runner.isOut] = ['unreachable', true];
       this.batch.rosterChanged();
-      this.#failures.push({ runner, invocation: lost.invocation, result: null });
     }
-    const failed = lost ? undefined : outcome.invocations.findLast((each) => each.failed);
-    if (failed && outcome.invocations.some((each) => each.failed && !flagOf(each.invocation.draft, 'ignore_errors')))
-      this.#failures.push({ runner, invocation: failed.invocation, result: outcome.result() });
-    return lost !== undefined || failed !== undefined;
+    this.#failures.push({ runner, invocation: mishap.outcome.invocation, result: isLost ? null : outcome.result() });
   }
 
   #applyEffects(): void {
@@ -115,7 +153,7 @@ class TaskStep {
   }
 
   /** @param others With `run_once`: the hosts that fail with the one that ran it. */
-  finish(others: readonly Runner[]): void {
+  *finish(others: readonly Runner[]): Walk {
     const { batch, step, position } = this;
     this.#applyEffects();
     for (const { runner, invocation, result } of this.#failures) {
@@ -132,7 +170,7 @@ class TaskStep {
       if (isFatal) failEveryone(batch, position, new Set(this.#failures.map(({ runner }) => runner)));
       checkFailPercentage(batch, position);
     }
-    this.#includes?.follow();
+    if (this.#includes) yield* this.#includes.follow();
   }
 }
 
@@ -141,7 +179,7 @@ export function emit(invocation: Invocation): void {
   invocation.step.run.listener.payload(invocation.payload, invocation.step);
 }
 
-export function runStep(batch: Batch, task: Task, runners: readonly Runner[], position: Position): void {
+export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   const step = beginStep(batch, task, position);
   const work = new TaskStep(batch, step, position);
   const [first] = task.inherited.settings.has('run_once') || RUNS_ONCE.has(task.action.name as string) ? runners : [];
@@ -150,19 +188,19 @@ export function runStep(batch: Batch, task: Task, runners: readonly Runner[], po
   if (first && (isOnce || RUNS_ONCE.has(task.action.name as string))) {
     // Its outcome is that of the whole batch, even of hosts that are elsewhere in the play (generated-flow).
     const sharing = isOnce ? batch.runners.filter(({ halt }) => halt !== 'unreachable') : [first];
-    work.runFor(
-      first,
+    yield* work.runFor(
+      [first],
       sharing.map(({ name }) => name),
     );
-    work.finish(sharing.filter((runner) => runner !== first && runner.halt !== 'ended'));
+    yield* work.finish(sharing.filter((runner) => runner !== first && runner.halt !== 'ended'));
   } else if (draft?.needs.length) {
-    underDoubt(new Map(runners.map((runner) => [runner, draft.needs])), () => runEach(work, runners));
+    yield* underDoubt(new Map(runners.map((runner) => [runner, draft.needs])), () => runEach(work, runners));
   } else {
-    runEach(work, runners);
+    yield* runEach(work, runners);
   }
 }
 
-function runEach(work: TaskStep, runners: readonly Runner[]): void {
-  for (const runner of runners) work.runFor(runner, [runner.name]);
-  work.finish([]);
+function* runEach(work: TaskStep, runners: readonly Runner[]): Walk {
+  yield* work.runFor(runners);
+  yield* work.finish([]);
 }

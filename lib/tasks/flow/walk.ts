@@ -4,6 +4,7 @@ import { NO_NEEDS } from '../../diagnostics/unknown.js';
 import { Unknown } from '../../eval/unknown/doubts.js';
 import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
 import { mainTasks } from '../../project/playbook/nodes.js';
+import type { Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
 import { runMeta } from './meta.js';
 import { type Runner, running, underDoubt } from './runner.js';
@@ -11,15 +12,15 @@ import { runStep } from './step.js';
 import { isSelected, tagsOf } from './tags.js';
 
 /** All hosts take each task before any takes the next, as in Ansible's linear strategy. */
-export function walk(batch: Batch, nodes: readonly Node[], runners: readonly Runner[], position: Position): void {
+export function* walk(batch: Batch, nodes: readonly Node[], runners: readonly Runner[], position: Position): Walk {
   for (const [index, node] of nodes.entries()) {
     const active = running(runners);
     if (active.length === 0) return;
     checkDeadline();
     const inner = within(position, index);
-    if (node.kind === 'task') walkTask(batch, node, active, inner);
-    else if (node.kind === 'block') walkBlock(batch, node, active, inner);
-    else walkRole(batch, node, active, inner);
+    if (node.kind === 'task') yield* walkTask(batch, node, active, inner);
+    else if (node.kind === 'block') yield* walkBlock(batch, node, active, inner);
+    else yield* walkRole(batch, node, active, inner);
   }
 }
 
@@ -28,25 +29,25 @@ function isWanted({ run, scopes }: Batch, task: Task, { inHandler }: Position): 
   return inHandler || isSelected(tagsOf(task, scopes), tags, skipTags);
 }
 
-function walkTask(batch: Batch, task: Task, runners: readonly Runner[], position: Position): void {
+function* walkTask(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   if (!isWanted(batch, task, position)) return;
-  (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
+  yield* (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
 }
 
 function isFailing({ halt }: Runner): boolean {
   return halt === 'failing';
 }
 
-function walkBlock(batch: Batch, block: Block, runners: readonly Runner[], position: Position): void {
+function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], position: Position): Walk {
   // One that tags leave empty rescues nothing (rescue-left-out-by-tags).
   const hasRescue = block.rescue.length > 0 && mainTasks(block.rescue).some((task) => isWanted(batch, task, position));
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
-  walk(batch, block.tasks, runners, { ...position, isRescued: position.isRescued || hasRescue });
+  yield* walk(batch, block.tasks, runners, { ...position, isRescued: position.isRescued || hasRescue });
   if (hasRescue) {
     const rescued = runners.filter((runner) => isFailing(runner) && runner.isRescuable);
     for (const runner of rescued) runner.halt = undefined;
-    walk(batch, block.rescue, rescued, within(position, 'rescue'));
-    exploreRescue(
+    yield* walk(batch, block.rescue, rescued, within(position, 'rescue'));
+    yield* exploreRescue(
       batch,
       block,
       runners.filter((runner, index) => runner.stumbles !== stumbles[index]),
@@ -57,14 +58,14 @@ function walkBlock(batch: Batch, block: Block, runners: readonly Runner[], posit
   const failing = runners.filter(isFailing);
   const wereRescuable = failing.map(({ isRescuable }) => isRescuable);
   for (const runner of failing) runner.halt = undefined;
-  walk(batch, block.always, runners, within(position, 'always'));
+  yield* walk(batch, block.always, runners, within(position, 'always'));
   for (const [index, runner] of failing.entries()) {
     if (runner.halt === undefined) [runner.halt, runner.isRescuable] = ['failing', wereRescuable[index] as boolean];
   }
 }
 
 /** For a host that went on after a failure, the `rescue` is something that may run too. */
-function exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], position: Position): void {
+function* exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], position: Position): Walk {
   const inner = within(position, 'rescue');
   const doubts = new Map<Runner, readonly Need[]>();
   for (const runner of runners) {
@@ -76,11 +77,11 @@ function exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], p
       layer.define(name, new Unknown(needs), undefined);
     doubts.set(runner, needs);
   }
-  underDoubt(doubts, (hosts) => walk(batch, block.rescue, hosts, inner));
+  yield* underDoubt(doubts, (hosts) => walk(batch, block.rescue, hosts, inner));
 }
 
 /** A host runs a role once, unless it allows duplicates or all its tasks were skipped the first time. */
-function walkRole(batch: Batch, { role, tasks }: RoleBody, runners: readonly Runner[], position: Position): void {
+function* walkRole(batch: Batch, { role, tasks }: RoleBody, runners: readonly Runner[], position: Position): Walk {
   const work = batch.roleWork.get(role.identity) ?? new Map<Runner, readonly Need[]>();
   batch.roleWork.set(role.identity, work);
   const earlier = (runner: Runner): readonly Need[] | undefined =>
@@ -88,7 +89,7 @@ function walkRole(batch: Batch, { role, tasks }: RoleBody, runners: readonly Run
   const entering = runners.filter((runner) => earlier(runner)?.length !== 0);
   const extent = {};
   for (const runner of entering) runner.beginDoubt(extent, earlier(runner) ?? NO_NEEDS);
-  walk(batch, tasks, entering, { ...position, role: extent });
+  yield* walk(batch, tasks, entering, { ...position, role: extent });
   for (const runner of entering) {
     runner.endDoubt(extent);
     if (runner.halt === 'role-ended') runner.halt = undefined;

@@ -1,0 +1,70 @@
+import { VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import type { Fleet } from '../../hosts/fleet.js';
+import type { Dict } from '../../python/dict.js';
+import type { Value } from '../../python/values.js';
+import { walkPlaybook } from '../flow/playbook.js';
+import { AS_ANSIBLE } from '../policy.js';
+import { Recap } from '../recap.js';
+import type { Listener, Run, Walk } from '../run.js';
+import { abortIfOfTheCall, LiveRun } from './live-run.js';
+import { Blocked, Questions } from './questions.js';
+
+/** Why a walk goes no further. One that is `blocked` was between tasks, so only a new walk can use the answer. */
+export type Ending =
+  | { readonly state: 'succeeded' }
+  | { readonly state: 'failed'; readonly fault?: VarforgeError }
+  | { readonly state: 'blocked'; readonly needs: readonly Need[] };
+
+export interface LiveWalkOptions {
+  readonly playbook: string;
+  readonly answers: ReadonlyMap<string, Value>;
+  readonly onFacts: ((host: string, facts: Dict) => void) | undefined;
+}
+
+/** A walk through a playbook that stops wherever it needs the executor, and is resumed where it stood. */
+export class LiveWalk {
+  readonly recap = new Recap();
+  readonly live: LiveRun;
+  ending: Ending | undefined;
+  readonly #steps: Walk<boolean>;
+
+  /** @param openFleet The fleet must put its questions to the asker that it is given. */
+  constructor(openFleet: (asker: Questions) => Fleet, { playbook, answers, onFacts }: LiveWalkOptions) {
+    const questions = new Questions(
+      answers,
+      () => run.steps,
+      () => fleet.forgetEvaluations(),
+    );
+    const fleet = openFleet(questions);
+    const listener: Listener = {
+      // No task may be passed over because it is in doubt.
+      payload({ status, needs }) {
+        if (status === 'deferred') throw new Blocked(needs);
+      },
+      ...(onFacts && { facts: onFacts }),
+    };
+    this.live = new LiveRun(fleet.session.project, questions);
+    const { live, recap } = this;
+    const run: Run = { fleet, listener, recap, live, results: live, policy: AS_ANSIBLE, steps: 0 };
+    this.#steps = walkPlaybook(run, playbook);
+  }
+
+  /** Goes as far as the results and answers allow. If this throws, the walk is of no more use. */
+  advance(): void {
+    if (this.ending) return;
+    try {
+      const { done, value: hasSucceeded } = this.#steps.next();
+      if (done) this.ending = { state: hasSucceeded ? 'succeeded' : 'failed' };
+    } catch (error) {
+      if (error instanceof Blocked) this.ending = { state: 'blocked', needs: error.needs };
+      else if (error instanceof VarforgeError) this.#stopAt(error);
+      else throw error;
+    }
+  }
+
+  #stopAt(fault: VarforgeError): void {
+    abortIfOfTheCall(fault);
+    this.ending = { state: 'failed', fault };
+  }
+}

@@ -1,0 +1,116 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { VarforgeError } from '../diagnostics/errors.js';
+import { MASK } from '../eval/encode.js';
+import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
+import { Unknown } from '../eval/unknown/doubts.js';
+import { isInclude } from '../project/playbook/task.js';
+import { toText } from '../python/text.js';
+import { flagOf } from './fields/keywords.js';
+import type { Outcome } from './perform.js';
+import { says } from './result-conditions.js';
+import type { Step } from './run.js';
+import type { TaskOutcome } from './task.js';
+
+const LONGEST_MESSAGE = 300;
+
+/** One line of Ansible's `PLAY RECAP`. */
+export interface HostRecap {
+  ok: number;
+  changed: number;
+  failed: number;
+  unreachable: number;
+  skipped: number;
+  rescued: number;
+  ignored: number;
+  /** Why it last failed, or could not be reached. */
+  error?: Diagnostic;
+}
+
+/** How a task went wrong for one host, if it did. */
+export interface Mishap {
+  readonly kind: 'failed' | 'unreachable';
+  readonly outcome: Outcome;
+  readonly isIgnored: boolean;
+}
+
+function reports({ result }: Outcome, key: string): boolean {
+  return !(result instanceof Unknown) && says(result, key);
+}
+
+export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
+  const lost = invocations.find((each) => reports(each, 'unreachable'));
+  if (lost)
+    return {
+      kind: 'unreachable',
+      outcome: lost,
+      isIgnored: flagOf(lost.invocation.draft, 'ignore_unreachable') === true,
+    };
+  const last = invocations.findLast(({ failed }) => failed);
+  if (!last) return undefined;
+  const isIgnored = invocations.every((each) => !each.failed || flagOf(each.invocation.draft, 'ignore_errors'));
+  return { kind: 'failed', outcome: last, isIgnored };
+}
+
+function errorOf({ kind, outcome: { invocation, result, fault } }: Mishap): Diagnostic {
+  const { draft, payload } = invocation;
+  const own = fault ?? payload.faults[0];
+  const said = own?.message ?? (result instanceof Unknown ? undefined : result.get('msg')) ?? `the task says ${kind}`;
+  // As in Ansible's own output, `no_log` holds even for a caller who may see secrets.
+  if (
+    draft.task.inherited.isSecret ||
+    (flagOf(draft, 'no_log') ?? draft.scope.place.session.project.config.get('DEFAULT_NO_LOG')) ||
+    (holdsSecret(said) && !draft.scope.place.session.reveal)
+  )
+    return { code: own?.code ?? 'failed', message: MASK, source: payload.source };
+  const message = toText(withoutSecrets(said)).slice(0, LONGEST_MESSAGE);
+  return (own ?? new VarforgeError('failed', message)).locatedAt(payload.source).toDiagnostic();
+}
+
+/** Counts tasks as Ansible does. A task without a result counts as `ok`, and a deferred one not at all. */
+export class Recap {
+  readonly hosts = new Map<string, HostRecap>();
+
+  count({ task, isRescued }: Step, host: string, { invocations }: TaskOutcome, mishap: Mishap | undefined): void {
+    if (!mishap && invocations.some(({ invocation }) => invocation.payload.status === 'deferred')) return;
+    const line = this.#lineOf(host);
+    if (mishap && !mishap.isIgnored) {
+      if (mishap.kind === 'failed' && isRescued) line.rescued++;
+      else this.#fail(line, mishap.kind, errorOf(mishap));
+    } else if (
+      !mishap &&
+      invocations.every((each) => each.invocation.refutedBy !== undefined || reports(each, 'skipped'))
+    ) {
+      line.skipped++;
+    } else if (mishap || !isInclude(task.action.name)) {
+      line.ok++;
+      if (mishap) line.ignored++;
+      if (mishap?.kind !== 'unreachable' && invocations.some(({ changed }) => changed === true)) line.changed++;
+    }
+  }
+
+  /** An include counts once for each file or role that it brings. One that is missing is a failure, even in a rescue. */
+  countInclusion(host: string, fault: VarforgeError | undefined): void {
+    const line = this.#lineOf(host);
+    if (fault) this.#fail(line, 'failed', fault.toDiagnostic());
+    else line.ok++;
+  }
+
+  #fail(line: HostRecap, kind: Mishap['kind'], error: Diagnostic): void {
+    line[kind]++;
+    line.error = error;
+  }
+
+  #lineOf(host: string): HostRecap {
+    const line = this.hosts.get(host) ?? {
+      ok: 0,
+      changed: 0,
+      failed: 0,
+      unreachable: 0,
+      skipped: 0,
+      rescued: 0,
+      ignored: 0,
+    };
+    this.hosts.set(host, line);
+    return line;
+  }
+}
