@@ -24,10 +24,11 @@ Resources:
           Shards:
             Type: Map
             Items: "{% [0..($states.input.shards - 1)] %}"
-            # Every shard gets the same clock and seed. Answers go to S3, since a state holds only 256 KiB.
+            # Every shard gets the same clock, seed and listing. Answers go to S3, since a state holds only 256 KiB.
             ItemSelector: >-
               {% $merge([
                 {'now': $states.context.Execution.StartTime, 'seed': $states.context.Execution.Id},
+                {'listingId': $states.context.Execution.Id & $states.context.Execution.StartTime},
                 $states.input.request,
                 {'resultUrl': true, 'shard': {'index': $states.context.Map.Item.Value, 'count': $states.input.shards}}
               ]) %}

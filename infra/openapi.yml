@@ -37,6 +37,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -187,6 +204,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -362,6 +396,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -534,6 +585,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -719,6 +787,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -907,6 +992,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -1097,6 +1199,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -1281,6 +1400,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -1469,6 +1605,23 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
                 hosts:
                   description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
                   type: string
@@ -1934,6 +2087,20 @@ paths:
                   type: array
                   items:
                     type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
       responses:
         "200":
           description: The answer.

@@ -5,8 +5,10 @@ import { limitsFromEnvironment } from '../diagnostics/limits.js';
 import type { FactCache } from '../facts/cache.js';
 import { retentionFromEnvironment } from '../facts/retention.js';
 import type { RefreshSetup } from '../facts/source.js';
-import type { Backend, OpenProject } from '../service/backend.js';
+import type { ListingQuery } from '../project/inventory/listing.js';
+import type { Backend, Opening, OpenProject } from '../service/backend.js';
 import { AwsStores } from './aws/stores.js';
+import { Ec2Listings } from './ec2/ec2-listings.js';
 import type { Environment } from './environment.js';
 import { FileFactCache } from './facts/file-cache.js';
 import { directoryFiles, isDirectory } from './files/directory-files.js';
@@ -32,15 +34,17 @@ type Location = S3Location | { readonly directory: string; readonly revision?: s
 export function localBackend(environment: Environment): Backend {
   const limits = limitsFromEnvironment(environment);
   const stores = new AwsStores(environment, limits);
+  const ec2 = new Ec2Listings(environment);
   return {
     limits,
     allowsReveal: true,
 
-    async openProject(reference: string, options?: { portableRoot: boolean }): Promise<OpenProject> {
+    async openProject(reference: string, opening?: Opening): Promise<OpenProject> {
       const location = locate(reference, environment);
       if ('bucket' in location) return openProject((await stores.snapshot(location)).files);
       const { directory, revision } = location;
-      if (revision === undefined) return openProject(directoryFiles(directory, { ...options, limits }));
+      if (revision === undefined)
+        return openProject(directoryFiles(directory, { portableRoot: opening?.portableRoot, limits }));
       const { gitRevisionFiles } = await import('./files/git-files.js');
       return openProject(gitRevisionFiles(directory, revision, limits));
     },
@@ -61,6 +65,10 @@ export function localBackend(environment: Environment): Backend {
       const { refreshSetup } = await import('./facts/refresh-sources.js');
       const project = factProject(locate(reference, environment), environment);
       return refreshSetup({ environment, limits, project, scope });
+    },
+
+    list(query: ListingQuery, listingId: string | undefined): Promise<string> {
+      return query.kind === 'ec2' ? ec2.list(query, listingId) : query.run();
     },
 
     async vaultPasswords(): Promise<readonly string[]> {

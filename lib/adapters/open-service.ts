@@ -1,5 +1,6 @@
 import type { OnProgress } from '../service/backend.js';
 import { execute } from '../service/execute.js';
+import { pinListings } from '../service/listings.js';
 import type { Environment } from './environment.js';
 import { localBackend } from './local-backend.js';
 import type { Service } from './service.js';
@@ -10,15 +11,18 @@ export interface ServiceChoice {
   readonly shards?: number | undefined;
   /** Default: true. A deployed function has its own setting. */
   readonly allowsReveal?: boolean | undefined;
+  /** Whether all requests see one listing of a live inventory, as those of one command should. */
+  readonly listsOnce?: boolean | undefined;
   readonly onProgress?: OnProgress | undefined;
 }
 
 export async function openService(
   environment: Environment,
-  { remote, shards, allowsReveal = true, onProgress }: ServiceChoice,
+  { remote, shards, allowsReveal = true, listsOnce, onProgress }: ServiceChoice,
 ): Promise<Service> {
   if (remote !== undefined)
     return (await import('./remote/remote-service.js')).remoteService(remote, environment, { shards });
-  const backend = { ...localBackend(environment), allowsReveal, onProgress };
+  const local = { ...localBackend(environment), allowsReveal, onProgress };
+  const backend = listsOnce ? pinListings(local, new Map()) : local;
   return (request) => execute(request, backend);
 }

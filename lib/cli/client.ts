@@ -32,7 +32,7 @@ export class Client {
       throw new VarforgeError('bad-request', '--remote needs the name of a published project', {
         hint: 'Add -C NAME.',
       });
-    this.#service = openService(process.env, { remote, shards, onProgress: showProgress });
+    this.#service = openService(process.env, { remote, shards, listsOnce: true, onProgress: showProgress });
   }
 
   static compiling(options: CompileOptions): Client {

@@ -1,6 +1,7 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { parseKeyValues } from '../formats/key-value.js';
 import { inheritedEnvironment } from './inherited-environment.js';
+import { inventoryFields } from './inventory-files.js';
 import { pathInProject, readNamedData, readNamedFacts, readNamedFile } from './named-files.js';
 import type { CompileOptions } from './options.js';
 import { vaultPasswords } from './vault-passwords.js';
@@ -17,12 +18,8 @@ function extraVarsFile(given: string, project: string): { name: string; text: st
   return { name: '--extra-vars', text: JSON.stringify(Object.fromEntries(pairs)) };
 }
 
-export function inventorySources({
-  inventory,
-  project,
-}: Pick<CompileOptions, 'inventory' | 'project'>): string[] | undefined {
-  const sources = inventory ?? process.env.ANSIBLE_INVENTORY?.split(',').filter(Boolean);
-  return sources?.map((source) => pathInProject(source, project));
+export function inventorySources(options: Pick<CompileOptions, 'inventory' | 'project'>): string[] | undefined {
+  return inventoryFields(options).inventory;
 }
 
 /** `@file` holds a host or pattern on each line. */
@@ -42,7 +39,7 @@ export function compilationFields(options: CompileOptions): Record<string, unkno
   const passwords = vaultPasswords(options, project);
   return {
     ...{ play, now, seed, dialect, allowBrokenConditionals, reveal },
-    inventory: inventorySources(options),
+    ...inventoryFields(options),
     hosts: hostPattern(options),
     playbook: playbook && pathInProject(playbook, project),
     extraVarsFiles: options.extraVars?.map((given) => extraVarsFile(given, project)),

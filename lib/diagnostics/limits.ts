@@ -18,6 +18,8 @@ export const LIMITS = {
   listLength: { initial: 1_000_000, what: 'members in one list or dictionary' },
   integerBits: { initial: 65_536, what: 'bits in one integer' },
   regexMilliseconds: { initial: 1_000, what: 'milliseconds in one regular expression match' },
+  pluginMilliseconds: { initial: 10_000, what: 'milliseconds in one call of a Python plugin' },
+  inventoryMilliseconds: { initial: 300_000, what: 'milliseconds in one inventory script or plugin' },
   valueLength: { initial: 64 * MEBIBYTE, what: 'characters in the JSON of one value' },
   answerBytes: { initial: 2048 * MEBIBYTE, what: 'bytes in one answer' },
 } as const;

@@ -1,3 +1,5 @@
+import type { Installation } from './installation.js';
+
 export type EntryKind = 'file' | 'directory';
 
 /**
@@ -7,6 +9,8 @@ export type EntryKind = 'file' | 'directory';
 export interface ProjectFiles {
   /** A real path for a directory on disk, and `/project` otherwise. */
   readonly root: string;
+  /** Only for a project on the caller's machine. What it finds outside `root` exists here from then on. */
+  readonly installation?: Installation | undefined;
   /** Follows symbolic links. */
   kind(path: string): EntryKind | undefined;
   /** The names in a directory, sorted by code point; none if there is no such directory. */

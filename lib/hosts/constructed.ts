@@ -20,23 +20,33 @@ import type { FactSupply } from './fleet.js';
 import { factTiers } from './layers/facts.js';
 import { InventoryLayers } from './layers/inventory.js';
 
-/** Evaluates the expressions of a `constructed` source, over an inventory that is still loading. */
+/** Evaluates the expressions of a `constructed` or `aws_ec2` source, over an inventory that is still loading. */
 export function constructedEvaluator(
   session: Session,
   facts: FactSupply,
   extraVariables: ReadonlyDefinitions,
 ): Evaluate {
-  function scopeOf({ inventory, host, useVarsFolders, useExtraVars }: EvaluationTarget): Scope {
+  function scopeOf(target: EvaluationTarget): Scope {
+    const { inventory } = target;
+    const searchPath = [session.project.files.root];
+    const extra = target.useExtraVars ? [new Layer('extra-vars', extraVariables)] : [];
+    if ('variables' in target) {
+      return new Scope({ session, inventory, host: undefined, searchPath }, [
+        new Layer('inventory-host', target.variables),
+        ...extra,
+      ]);
+    }
+    const { host, useVarsFolders } = target;
     const folders = useVarsFolders ? inventory.sourceFolders : [];
     const usual = new InventoryLayers(session.project, inventory, { inventory: folders, playbook: [] }).tiersOf(
       host,
       [],
     );
-    return new Scope({ session, inventory, host: host.name, searchPath: [session.project.files.root] }, [
+    return new Scope({ session, inventory, host: host.name, searchPath }, [
       new Stack(groupLayers(session.project, inventory, host, folders)),
       ...usual.filter((tier) => !(tier instanceof Stack)),
       ...factTiers(facts.factsOf(host.name), { injectsAll: true, onNeeded: facts.onExpiredNeeded(host.name) }),
-      ...(useExtraVars ? [new Layer('extra-vars', extraVariables)] : []),
+      ...extra,
     ]);
   }
 

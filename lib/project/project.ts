@@ -43,6 +43,8 @@ const keptResults = new WeakMap<ProjectFiles, { signature: string; results: Map<
 /** One request's view of a repo: its files, settings and vault passwords. */
 export class Project {
   readonly config: AnsibleConfig;
+  /** The request's `inventoryFiles`. */
+  brought: (Project & { readonly sources: readonly string[] }) | undefined;
   readonly #kept: Map<string, unknown>;
   readonly #results: Map<string, unknown>;
   /** Whatever was decrypted lives only as long as the request. */
@@ -73,6 +75,11 @@ export class Project {
     const made = make();
     if (isReusable(made)) this.#results.set(key, made);
     return made;
+  }
+
+  /** Marks the templates in a value of these files, where they need a mark. */
+  adopt(raw: Value): Value {
+    return raw;
   }
 
   resolve(path: string): string {
@@ -130,8 +137,10 @@ export class Project {
 
   /** @param listsAreUsual Whether ansible-core too accepts a list of dictionaries here. */
   loadVariables(path: string, listsAreUsual = false): ReadonlyDefinitions {
+    if (this.brought?.files.kind(path) === 'file') return this.brought.loadVariables(path, listsAreUsual);
     const start = sourceAt(this.relative(path), 1);
-    const file = this.#parse('variables', path, (value) => variablesOf(value, this.#markingOf(path), start)).value;
+    const marked: Marking = (name, raw) => this.#markingOf(path)(name, this.adopt(raw));
+    const file = this.#parse('variables', path, (value) => variablesOf(value, marked, start)).value;
     if (file.isList && !listsAreUsual) {
       const message = 'this file holds a list of dictionaries, which ansible-core 2.20 refuses here';
       this.warn({ code: 'type', message, source: start, hint: 'Write one dictionary.' });

@@ -30,7 +30,10 @@ function readsVarsFolders({ config }: Project): boolean {
 export function varsFilesFor(project: Project, folder: string, kind: VarsKind, name: string): readonly string[] {
   if (!project.keep('reads vars folders', () => readsVarsFolders(project))) return [];
   // A chroot's host name is an absolute path, which names no file here.
-  return name.startsWith('/') ? [] : findVarsFiles(project, `${folder}/${kind}`, name, { allowDirectory: true });
+  if (name.startsWith('/')) return [];
+  const directory = `${folder}/${kind}`;
+  const brought = project.brought ? findVarsFiles(project.brought, directory, name, { allowDirectory: true }) : [];
+  return brought.length > 0 ? brought : findVarsFiles(project, directory, name, { allowDirectory: true });
 }
 
 /** The first entry that has the name, with any allowed extension, hides the others. */

@@ -2,6 +2,7 @@ import type { Limits } from '../diagnostics/limits.js';
 import type { FactCache } from '../facts/cache.js';
 import type { RefreshSetup } from '../facts/source.js';
 import type { ProjectFiles } from '../formats/project-files.js';
+import type { ListingQuery } from '../project/inventory/listing.js';
 
 export interface OpenProject {
   /**
@@ -9,6 +10,16 @@ export interface OpenProject {
    * unwinds `work` and it runs again, so it must start from nothing each time.
    */
   withFiles<T>(work: (files: ProjectFiles) => T): Promise<T>;
+}
+
+/** What a request says about how its project is opened. */
+export interface Opening {
+  /** Presents a directory under `/project`, as both sides of a `diff` need. */
+  readonly portableRoot: boolean;
+  /** It may name folders of roles and collections, so it counts only where the request may see secrets too. */
+  readonly env?: ReadonlyMap<string, string> | undefined;
+  /** For the caller's own Ansible, if that is trusted to run. */
+  readonly vaultPasswords?: readonly string[];
 }
 
 /** Hears how far long work has come. It is called often, from synchronous code. */
@@ -24,17 +35,19 @@ export interface Backend {
   /** Evaluates every template afresh for every host, which is what sharing is tested against. */
   readonly sharesNothing?: boolean | undefined;
   readonly onProgress?: OnProgress | undefined;
-  /**
-   * @param reference A request's `project` or `base`.
-   * @param options `portableRoot` presents a directory under `/project`, as both sides of a `diff` need.
-   */
-  openProject(reference: string, options?: { portableRoot: boolean }): Promise<OpenProject>;
+  /** @param reference A request's `project` or `base`. */
+  openProject(reference: string, opening?: Opening): Promise<OpenProject>;
   /** Spells out a `base` that is only a revision of `project`. */
   baseOf?(project: string, base: string): string;
   /** Every revision of a project has the same facts. */
   factCache(reference: string, scope: string): Promise<FactCache>;
   /** Where `facts.refresh` reads from. */
   refreshSetup(reference: string, scope: string): Promise<RefreshSetup>;
+  /**
+   * Lists a live inventory, as JSON text.
+   * @param listingId Where several processes answer, all that are given the same id must get the same listing.
+   */
+  list(query: ListingQuery, listingId: string | undefined): Promise<string>;
   /** Tried after the request's own. */
   vaultPasswords(reference: string): Promise<readonly string[]>;
 }

@@ -6,7 +6,8 @@ import { Circumstances } from '../eval/session.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import type { Fleet } from '../hosts/fleet.js';
 import type { Backend, OpenProject } from './backend.js';
-import { type CompilingOperation, openFleet, type Provisions } from './open-fleet.js';
+import { RequestListings } from './listings.js';
+import { type CompilingOperation, envOf, openFleet, type Provisions } from './open-fleet.js';
 import { openFactCache } from './operations/facts.js';
 import { type Call, dictField } from './protocol/call.js';
 import type { Trailer } from './protocol/responses.js';
@@ -34,6 +35,7 @@ function timeOf(now: string | number | undefined): number {
 export class Compilation {
   readonly #warnings = new Map<string, Diagnostic>();
   readonly #circumstances: Circumstances;
+  readonly #listings: RequestListings;
   #knownHosts: () => Iterable<string> = () => [];
 
   private constructor(
@@ -46,6 +48,7 @@ export class Compilation {
   ) {
     const { now, seed = randomUUID() } = call.request;
     this.#circumstances = new Circumstances(timeOf(now), seed);
+    this.#listings = new RequestListings(backend, call.request, (warning) => this.#warn(warning));
   }
 
   static async open(call: Call<CompilingOperation>, backend: Backend): Promise<Compilation> {
@@ -58,9 +61,13 @@ export class Compilation {
       request.op === 'diff'
         ? [request.project, backend.baseOf?.(request.project, request.base) ?? request.base]
         : [request.project];
-    const portableRoot = references.length > 1;
+    const opening = {
+      portableRoot: references.length > 1,
+      env: backend.allowsReveal ? envOf(call) : undefined,
+      vaultPasswords: request.vaultPasswords ?? [],
+    };
     const [[project, base], cache, passwords] = await Promise.all([
-      Promise.all(references.map((reference) => backend.openProject(reference, { portableRoot }))),
+      Promise.all(references.map((reference) => backend.openProject(reference, opening))),
       openFactCache(request, backend),
       Promise.all(references.map((reference) => backend.vaultPasswords(reference))),
     ]);
@@ -88,7 +95,9 @@ export class Compilation {
   /** `work` runs again if it read files or facts that had not been fetched, so it must start from nothing. */
   async compute<T>(work: (open: OpenFleet) => T): Promise<T> {
     for (let round = 1; ; round++) {
-      const [outcome] = await Promise.allSettled([this.project.withFiles((files) => this.#attempt(files, work))]);
+      const [outcome] = await Promise.allSettled([
+        this.#listings.supplying(() => this.project.withFiles((files) => this.#attempt(files, work))),
+      ]);
       const isFinal = outcome.status === 'rejected' && !(outcome.reason instanceof VarforgeError);
       if (isFinal || !(await this.facts.checkAssumptions())) {
         if (outcome.status === 'rejected') throw outcome.reason;
@@ -103,6 +112,7 @@ export class Compilation {
     this.#warnings.clear();
     const provisions: Provisions = {
       facts,
+      list: (query) => this.#listings.get(query),
       vaultPasswords,
       circumstances: this.#circumstances,
       allowsReveal: backend.allowsReveal,

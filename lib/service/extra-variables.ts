@@ -33,6 +33,11 @@ function fromFile(value: Value): Value | undefined {
   return value instanceof TemplateText ? new RequestText(value.text, value.source) : undefined;
 }
 
+/** A value from a file in the request, whose templates are the request's own. */
+export function fromRequestFile(raw: Value): Value {
+  return mapLeaves(raw, fromFile);
+}
+
 /** The request's `extraVarsFiles` in order, and its `extraVars` over them. */
 export function extraVariablesOf(
   files: readonly { name: string; text: string }[],
@@ -42,7 +47,7 @@ export function extraVariablesOf(
   const definitions: Definitions = new Map();
   for (const { name: fileName, text } of files) {
     for (const [name, { raw, source }] of project.readVariables(fileName, text))
-      define(definitions, name, mapLeaves(raw, fromFile), source);
+      define(definitions, name, fromRequestFile(raw), source);
   }
   for (const [name, value] of given.entries()) define(definitions, toText(name), mapLeaves(value, fromJson));
   return definitions;

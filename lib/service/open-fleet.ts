@@ -6,10 +6,11 @@ import { SharedResults } from '../eval/sharing/shared-results.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { constructedEvaluator } from '../hosts/constructed.js';
 import { type FactSupply, Fleet, type RunOptions } from '../hosts/fleet.js';
-import { type Inventory, loadInventory } from '../project/inventory/index.js';
+import type { List } from '../project/inventory/index.js';
 import { Project } from '../project/project.js';
 import { PythonPlugins } from '../project/python-plugins.js';
 import { extraVariablesOf } from './extra-variables.js';
+import { openInventory } from './open-inventory.js';
 import { type Call, dictField } from './protocol/call.js';
 
 export type CompilingOperation = 'inventory' | 'vars' | 'render' | 'plan' | 'explain' | 'check' | 'diff';
@@ -17,6 +18,7 @@ export type CompilingOperation = 'inventory' | 'vars' | 'render' | 'plan' | 'exp
 /** What a fleet needs beyond the request and the files. */
 export interface Provisions {
   readonly facts: FactSupply;
+  readonly list: List;
   readonly circumstances: Circumstances;
   readonly vaultPasswords: readonly string[];
   readonly allowsReveal: boolean;
@@ -66,22 +68,20 @@ function optionsOf(call: Call<CompilingOperation>, project: Project): RunOptions
   };
 }
 
+export function envOf(call: Call<CompilingOperation>): Map<string, string> {
+  return new Map(dictField(call, 'env').entries() as [string, string][]);
+}
+
 export function openFleet(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Fleet {
-  const env = new Map(dictField(call, 'env').entries() as [string, string][]);
-  const project = new Project(files, provisions.vaultPasswords, provisions.warn, env);
+  const project = new Project(files, provisions.vaultPasswords, provisions.warn, envOf(call));
   const session = sessionOf(call, project, provisions);
   const options = optionsOf(call, project);
-  const sources = call.request.inventory ?? [];
   const evaluate = constructedEvaluator(session, provisions.facts, options.extraVariables);
-  const inventory = project.keep<Inventory>(
-    `inventory ${JSON.stringify(sources)}`,
-    () => loadInventory(project, sources, { evaluate }),
-    // A request may list hosts in place of a file, and a warm function must not keep every such list.
-    ({ isReusable }) => isReusable && !sources.some((source) => source.includes(',')),
+  const inventory = openInventory(
+    call.request,
+    session,
+    { evaluate, list: provisions.list },
+    provisions.vaultPasswords,
   );
-  if (inventory.sources.length === 0) {
-    const hint = 'Name one with -i, or under `inventory` in ansible.cfg.';
-    project.warn({ code: 'not-found', message: 'there is no inventory, so only localhost is known', hint });
-  }
   return new Fleet(session, inventory, provisions.facts, options);
 }

@@ -3,11 +3,13 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { type Limits, limitsFromEnvironment } from '../../diagnostics/limits.js';
 import type { FactCache } from '../../facts/cache.js';
 import type { RefreshSetup } from '../../facts/source.js';
+import type { ListingQuery } from '../../project/inventory/listing.js';
 import type { Backend, OpenProject } from '../../service/backend.js';
 import { execute } from '../../service/execute.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
 import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
 import { AwsStores } from '../aws/stores.js';
+import { Ec2Listings } from '../ec2/ec2-listings.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { RefreshContext } from '../facts/refresh-sources.js';
 import { openProject } from '../files/open-project.js';
@@ -33,6 +35,7 @@ export class Deployment {
   readonly #limits: Limits;
   readonly #stores: AwsStores;
   readonly #log: RequestLog;
+  readonly #ec2: Ec2Listings;
   #vault: VaultParameters | undefined;
 
   constructor(
@@ -41,6 +44,7 @@ export class Deployment {
   ) {
     this.#limits = limitsFromEnvironment(environment);
     this.#stores = new AwsStores(environment, this.#limits);
+    this.#ec2 = new Ec2Listings(environment);
     this.#log = new RequestLog(environment);
   }
 
@@ -102,6 +106,7 @@ export class Deployment {
       baseOf: (project, base) => (isRevisionId(base) ? `${parseProjectName(project).name}@${base}` : base),
       factCache: (reference, scope) => this.#factCache(reference, scope),
       refreshSetup: (reference, scope) => this.#refreshSetup(reference, scope),
+      list: (query, listingId) => this.#list(query, listingId),
       vaultPasswords: (reference) => this.#vaultPasswords(reference),
     };
   }
@@ -125,6 +130,14 @@ export class Deployment {
       project: parseProjectName(reference).name,
       scope,
     });
+  }
+
+  async #list(query: ListingQuery, listingId: string | undefined): Promise<string> {
+    if (query.kind !== 'ec2') throw new VarforgeError('internal', 'a deployment runs no Ansible');
+    if (listingId === undefined) return this.#ec2.list(query);
+    const { sharedListing } = await import('./shared-listing.js');
+    const name = JSON.stringify([listingId, query]);
+    return sharedListing(name, await this.#stores.s3(), this.#bucket(), () => this.#ec2.list(query));
   }
 
   async #vaultPasswords(reference: string): Promise<readonly string[]> {

@@ -46,9 +46,11 @@ async function shardCount(remote: RemoteFunction, request: Dict): Promise<number
   return answer.errorCode ? 1 : Math.ceil(JSON.parse(answer.text()).hosts.length / HOSTS_IN_SHARD);
 }
 
-/** All shards must see one clock, one seed and one version of each project. */
+/** All shards must see one clock, one seed, one listing of a live inventory, and one version of each project. */
 async function fanOut(remote: RemoteFunction, request: Dict, count: number): Promise<ResponseBody> {
-  const shared = Dict.of({ now: new Date().toISOString(), seed: randomUUID() }).update(request);
+  const shared = Dict.of({ now: new Date().toISOString(), seed: randomUUID(), listingId: randomUUID() }).update(
+    request,
+  );
   const shards = Array.from({ length: count }, (_, index) =>
     shared.copy().set('shard', Dict.of({ index: BigInt(index), count: BigInt(count) })),
   );

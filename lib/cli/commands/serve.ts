@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { openService } from '../../adapters/open-service.js';
+import { inventoryFields } from '../inventory-files.js';
 import {
   type CompileOptions,
   wholeNumber,
@@ -9,7 +10,6 @@ import {
   withProject,
   withVault,
 } from '../options.js';
-import { inventorySources } from '../request-fields.js';
 import { print } from '../terminal.js';
 import { vaultPasswords } from '../vault-passwords.js';
 
@@ -25,7 +25,7 @@ async function serveProject(options: Options): Promise<void> {
   const defaults = {
     project,
     factScope,
-    inventory: inventorySources(options),
+    ...inventoryFields(options),
     vaultPasswords: vaultPasswords(options, project),
   };
   const service = await openService(process.env, { remote, allowsReveal });

@@ -1,26 +1,32 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
-import { parseBoolean } from '../../formats/boolean.js';
 import { Secret, sourceOfKey, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
+import type { ReadonlyDefinitions } from '../definitions.js';
 import type { Inventory } from './inventory.js';
 import { keyedGroupNames } from './keyed-groups.js';
 import { type Host, safeGroupName } from './members.js';
+import { PluginOptions, revealed } from './plugin-options.js';
 import type { SourceWriter } from './source-writer.js';
 
-export interface EvaluationTarget {
+/** What an expression sees: a host as the sources so far describe it, or the given variables alone. */
+export type EvaluationTarget = {
   /** Still loading: `all` is among a host's groups only where a source put it there. */
   readonly inventory: Inventory;
-  readonly host: Host;
-  /** Whether group_vars and host_vars beside the sources count. */
-  readonly useVarsFolders: boolean;
   readonly useExtraVars: boolean;
-}
+} & (
+  | {
+      readonly host: Host;
+      /** Whether group_vars and host_vars beside the sources count. */
+      readonly useVarsFolders: boolean;
+    }
+  | { readonly variables: ReadonlyDefinitions }
+);
 
-/** Evaluates one Jinja expression over a host's inventory variables and cached facts. */
+/** Evaluates one Jinja expression. A host's cached facts count. */
 export type Evaluate = (expression: string, target: EvaluationTarget) => Value;
 
 interface Membership {
@@ -32,40 +38,56 @@ interface Membership {
 const NEVER_SKIPPED = ['unsupported', 'limit'];
 
 /** The `constructed` plugin: variables and groups computed for the hosts of earlier sources. */
-export function applyConstructed(options: Dict, writer: SourceWriter, evaluate: Evaluate): void {
-  writer.inventory.isReusable = false;
-  const plugin = new Constructed(options, writer, evaluate);
-  for (const host of writer.inventory.hosts.values()) plugin.apply(host);
+export function applyConstructed(written: Dict, writer: SourceWriter, evaluate: Evaluate): void {
+  const { inventory } = writer;
+  inventory.isReusable = false;
+  const options = new PluginOptions(written, writer, evaluate);
+  const plugin = new Constructed(options, writer, evaluate, safeGroupName);
+  const sight = { inventory, useVarsFolders: options.flag('use_vars_plugins'), useExtraVars: options.usesExtraVars };
+  for (const host of inventory.hosts.values()) {
+    const target = { ...sight, host };
+    plugin.compose(host, target);
+    plugin.join(host, [...plugin.conditionalGroups(target), ...plugin.keyedGroups(host, target)]);
+  }
 }
 
-class Constructed {
+/** The options `compose`, `groups` and `keyed_groups`. Entries of one kind do not see each other. */
+export class Constructed {
   constructor(
-    private readonly options: Dict,
+    private readonly options: PluginOptions,
     private readonly writer: SourceWriter,
     private readonly evaluate: Evaluate,
+    private readonly safeName: (group: string) => string,
   ) {}
 
-  /** Groups see the composed variables; entries of one kind do not see each other. */
-  apply(host: Host): void {
-    const { inventory } = this.writer;
+  compose(host: Host, target: EvaluationTarget): void {
     const composed = this.#each('compose', (name, expression, source) => {
-      return this.#values(expression, host).map((value) => ({ name, value, source }));
+      return this.#values(expression, target).map((value) => ({ name, value, source }));
     });
-    for (const { name, value, source } of composed) this.writer.setOnHost(host, name, value, source);
-    const conditional = this.#each('groups', (name, condition) =>
-      this.#holds(condition, host) ? [{ group: name }] : [],
-    );
-    const keyed = this.#keyedRules().flatMap((rule) => this.#keyedGroups(rule, host));
-    for (const { group: name, parent } of [...conditional, ...keyed] as Membership[]) {
-      const group = inventory.addGroup(safeGroupName(name));
+    for (const { name, value, source } of composed)
+      this.writer.setOnHost(host, name, value, source, 'variables' in target);
+  }
+
+  conditionalGroups(target: EvaluationTarget): Membership[] {
+    return this.#each('groups', (name, condition) => (this.#holds(condition, target) ? [{ group: name }] : []));
+  }
+
+  keyedGroups(host: Host, target: EvaluationTarget): Membership[] {
+    return this.#keyedRules().flatMap((rule) => this.#groupsOfRule(rule, host, target));
+  }
+
+  join(host: Host, memberships: readonly Membership[]): void {
+    const { inventory } = this.writer;
+    for (const { group: name, parent } of memberships) {
+      const group = inventory.addGroup(this.safeName(name));
       inventory.addToGroup(group, host);
-      if (parent) inventory.addChild(inventory.addGroup(safeGroupName(parent)), group);
+      if (parent) inventory.addChild(inventory.addGroup(this.safeName(parent)), group);
     }
   }
 
   #each<T>(option: string, compute: (name: string, written: Value, source: Source) => T[]): T[] {
     const entries = this.options.get(option) ?? new Dict();
-    if (!(entries instanceof Dict)) throw this.#badOption(option, 'a dictionary');
+    if (!(entries instanceof Dict)) throw this.options.refusal(option, 'a dictionary');
     return entries.entries().flatMap(([key, written]) => {
       const source = sourceOfKey(entries, key) ?? this.writer.sourceAt(1);
       return this.#leniently(source, () => compute(toText(key), written, source)) ?? [];
@@ -75,51 +97,46 @@ class Constructed {
   #keyedRules(): Dict[] {
     const rules = this.options.get('keyed_groups') ?? [];
     if (Array.isArray(rules) && rules.every((rule) => rule instanceof Dict)) return rules;
-    throw this.#badOption('keyed_groups', 'a list of dictionaries');
+    throw this.options.refusal('keyed_groups', 'a list of dictionaries');
   }
 
-  #keyedGroups(rule: Dict, host: Host): Membership[] {
+  #groupsOfRule(rule: Dict, host: Host, target: EvaluationTarget): Membership[] {
     const source = sourceOfKey(rule, 'key');
-    const [key] = this.#leniently(source, () => this.#values(rule.get('key') ?? null, host).map(revealed)) ?? [];
+    const [key] = this.#leniently(source, () => this.#values(rule.get('key') ?? null, target).map(revealed)) ?? [];
     if (key === undefined) return [];
-    const names = locating(source, () => keyedGroupNames(rule, key, this.#flag('leading_separator', true)));
-    if (names.length === 0 && !(key instanceof Dict) && !Array.isArray(key) && this.#flag('strict')) {
+    const names = locating(source, () => keyedGroupNames(rule, key, this.options.flag('leading_separator', true)));
+    if (names.length === 0 && !(key instanceof Dict) && !Array.isArray(key) && this.options.flag('strict')) {
       throw new VarforgeError('template', `this key is empty for the host '${host.name}'`, { source });
     }
     if (names.length === 0) return [];
-    const parent = this.#leniently(source, () => this.#render(toText(rule.get('parent_group') ?? ''), host));
+    const parent = this.#leniently(source, () => this.#render(toText(rule.get('parent_group') ?? ''), target));
     return parent === undefined ? [] : names.map((group) => ({ group, parent }));
   }
 
-  #holds(condition: Value, host: Host): boolean {
+  #holds(condition: Value, target: EvaluationTarget): boolean {
     if (typeof condition === 'boolean') return condition;
     const expression = writtenText(condition)?.replace(/^\s*\{\{(.*)\}\}\s*$/s, '$1') ?? condition;
-    const [result = null] = this.#values(expression, host).map(revealed);
+    const [result = null] = this.#values(expression, target).map(revealed);
     if (typeof result === 'boolean' || this.writer.config.get('ALLOW_BROKEN_CONDITIONALS')) return isTruthy(result);
     throw new VarforgeError('type', `a group's condition must be true or false, not a ${typeName(result)}`);
   }
 
   /** `parent_group` is text with `{{ }}` in it. */
-  #render(template: string, host: Host): string {
+  #render(template: string, target: EvaluationTarget): string {
     if (/\{[%#]/.test(template))
       throw new VarforgeError('unsupported', 'parent_group may hold {{ }}, but no statements');
     return template.replace(/\{\{(.*?)\}\}/gs, (_, expression: string) => {
-      return this.#values(expression, host)
+      return this.#values(expression, target)
         .map((value) => toText(revealed(value) ?? ''))
         .join('');
     });
   }
 
   /** The expression's value, or none where it is `omit`, which a list drops. */
-  #values(written: Value, host: Host): Value[] {
+  #values(written: Value, target: EvaluationTarget): Value[] {
     const expression = writtenText(written);
     if (!expression?.trim()) throw new VarforgeError('type', `expected an expression, not '${toText(written)}'`);
-    const result = this.evaluate(`[(${expression})]`, {
-      inventory: this.writer.inventory,
-      host,
-      useVarsFolders: this.#flag('use_vars_plugins'),
-      useExtraVars: this.#flag('use_extra_vars'),
-    });
+    const result = this.evaluate(`[(${expression})]`, target);
     const values = revealed(result) as Value[];
     return result instanceof Secret ? values.map((value) => new Secret(value)) : [...values];
   }
@@ -128,22 +145,9 @@ class Constructed {
     try {
       return locating(source, work);
     } catch (error) {
-      if (error instanceof VarforgeError && !NEVER_SKIPPED.includes(error.code) && !this.#flag('strict'))
+      if (error instanceof VarforgeError && !NEVER_SKIPPED.includes(error.code) && !this.options.flag('strict'))
         return undefined;
       throw error;
     }
   }
-
-  #flag(option: string, initial = false): boolean {
-    const written = this.options.get(option) ?? this.writer.config.raw('inventory_plugins', option);
-    return written === undefined ? initial : (parseBoolean(written) ?? false);
-  }
-
-  #badOption(option: string, wanted: string): VarforgeError {
-    return new VarforgeError('type', `'${option}' must be ${wanted}`, { source: sourceOfKey(this.options, option) });
-  }
-}
-
-function revealed(value: Value): Value {
-  return value instanceof Secret ? value.value : value;
 }

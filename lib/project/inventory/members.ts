@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { Definitions } from '../definitions.js';
 
 export interface Host {
@@ -31,6 +32,11 @@ export class Group {
     readonly name: string,
     readonly id: number,
   ) {}
+}
+
+/** `inventory_hostname_short`. */
+export function shortName({ name }: Host): string {
+  return isIP(name) ? name : (name.split('.', 1)[0] as string);
 }
 
 export function copyHost(host: Host): Host {

@@ -5,7 +5,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { writtenText } from '../../formats/source-values.js';
 import type { Value } from '../../python/values.js';
-import { define } from '../definitions.js';
+import { type Definition, type Definitions, define } from '../definitions.js';
 import type { Project } from '../project.js';
 import { type Marking, whollySecret } from '../secret-names.js';
 import type { Address } from './address.js';
@@ -22,7 +22,7 @@ export class SourceWriter {
 
   constructor(
     readonly inventory: Inventory,
-    private readonly project: Project,
+    readonly project: Project,
     path: string,
     private readonly marked: Marking,
   ) {
@@ -38,6 +38,11 @@ export class SourceWriter {
     return sourceAt(this.shownPath, line);
   }
 
+  /** The name is taken as it is, with no range or port. */
+  addHost(name: string): Host {
+    return this.inventory.addHost(name, this.#origin);
+  }
+
   /** A port counts only where a host is first named (ini-host-port). */
   addHosts({ name: pattern, port }: Address, group: Group, source: Source): Host[] {
     const names = expandRanges(pattern);
@@ -45,22 +50,25 @@ export class SourceWriter {
     checkLimit('rangeHosts', this.#rangeHosts);
     return names.map((name) => {
       const isNew = !this.inventory.hosts.has(name);
-      const host = this.inventory.addHost(name, this.#origin);
+      const host = this.addHost(name);
       if (isNew && port) define(host.variables, 'ansible_port', port, source);
       this.inventory.addToGroup(group, host);
       return host;
     });
   }
 
-  /** A group of the host's name takes the variable in its place (host-and-group-of-one-name-variables). */
-  setOnHost(host: Host, name: string, raw: Value, source: Source): void {
+  /**
+   * A group of the host's name takes the variable in its place (host-and-group-of-one-name-variables).
+   * @param isData Whether its text came from outside the project.
+   */
+  setOnHost(host: Host, name: string, raw: Value, source: Source, isData = false): void {
     const namesake = this.inventory.groups.get(host.name);
-    if (namesake) this.setOnGroup(namesake, name, raw, source);
-    else define(host.variables, name, this.marked(name, raw), source);
+    if (namesake) this.setOnGroup(namesake, name, raw, source, isData);
+    else this.#define(host.variables, name, raw, source, isData);
   }
 
-  setOnGroup(group: Group, name: string, raw: Value, source: Source): void {
-    if (name !== 'ansible_group_priority') define(group.variables, name, this.marked(name, raw), source);
+  setOnGroup(group: Group, name: string, raw: Value, source: Source, isData = false): void {
+    if (name !== 'ansible_group_priority') this.#define(group.variables, name, raw, source, isData);
     else this.inventory.setPriority(group, priorityOf(raw, source) ?? group.priority);
   }
 
@@ -72,6 +80,11 @@ export class SourceWriter {
       source,
       hint,
     });
+  }
+
+  #define(table: Definitions, name: string, raw: Value, source: Source, isData: boolean): void {
+    define(table, name, this.marked(name, this.project.adopt(raw)), source);
+    if (isData) table.set(name, { ...(table.get(name) as Definition), isData });
   }
 }
 

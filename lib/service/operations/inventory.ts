@@ -24,11 +24,11 @@ export async function listInventory(call: Call<'inventory'>, backend: Backend): 
 
 /** Every host, with its `ansible_host` where that is known. */
 export async function inventoryAddresses(
-  { project, factScope, inventory }: RequestOf<'facts.refresh'>,
+  { project, factScope, inventory, inventoryFiles }: RequestOf<'facts.refresh'>,
   backend: Backend,
 ): Promise<Map<string, string | undefined>> {
   const compilation = await Compilation.open(
-    { request: { op: 'inventory', project, factScope, inventory }, data: new Dict() },
+    { request: { op: 'inventory', project, factScope, inventory, inventoryFiles }, data: new Dict() },
     backend,
   );
   return compilation.compute((open) => {

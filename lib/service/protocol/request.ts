@@ -24,6 +24,11 @@ const project = {
 const compilation = {
   ...project,
   inventory: optional(names, 'Inventory sources, relative to the project. Default: from ansible.cfg.'),
+  inventoryFiles: optional(
+    z.array(z.strictObject({ name: z.string(), text: z.string() })),
+    'Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.',
+  ),
+  listingId: optional(z.string(), 'Requests with the same id see the same listing of an `aws_ec2` inventory.'),
   hosts: optional(z.string(), 'A host pattern, default `all`. For `plan` and `check` it is `--limit`.'),
   playbook: optional(z.string(), 'The playbook, relative to the project.'),
   play: optional(z.int().check(z.nonnegative()), 'The index of the play whose context is added. Default 0.'),
@@ -118,6 +123,7 @@ export const REQUEST_SCHEMAS = {
     op: z.literal('facts.refresh'),
     ...project,
     inventory: compilation.inventory,
+    inventoryFiles: compilation.inventoryFiles,
   }),
 };
 

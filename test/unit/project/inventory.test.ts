@@ -7,7 +7,7 @@ import { type Contents, faultOf, projectOf } from '../../support/projects.js';
 
 function load(contents: Contents, sources = Object.keys(contents)) {
   const { project, warnings } = projectOf(contents, ['password']);
-  return { inventory: loadInventory(project, sources, { evaluate: () => [] }), warnings };
+  return { inventory: loadInventory(project, sources, { evaluate: () => [], list: () => '' }), warnings };
 }
 
 const names = (members: Iterable<{ name: string }>) => [...members].map((member) => member.name);
@@ -63,7 +63,7 @@ describe('sources', () => {
     ['hosts.yml', 'web:\n  hosts:\n    - web1', 'type', 2, 'not a list'],
     ['hosts.yml', 'web:\n  hosts:\n    101:', 'type', 3, 'the int 101'],
     ['hosts.toml', '[web]\nhosts = ', 'syntax', 2, 'invalid TOML'],
-    ['aws_ec2.yml', '---\nplugin: amazon.aws.aws_ec2', 'unsupported', 2, 'amazon.aws.aws_ec2'],
+    ['gcp.yml', '---\nplugin: google.cloud.gcp_compute', 'unsupported', 2, 'google.cloud.gcp_compute'],
     ['cloud.py', '#!/usr/bin/env python3\nimport json', 'unsupported', 1, 'inventory script'],
   ])('refuses %s with %j', (path, text, code, line, cause) => {
     const expected = { code, source: `${path}:${line}`, message: expect.stringContaining(cause) };
