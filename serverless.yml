@@ -9,6 +9,7 @@ params:
     memoryMegabytes: 3008
     refresh: "[]"
     refreshSchedule: rate(1 hour)
+    refreshSilenceHours: 25
 
 custom:
   vaultPath: /${self:service}/${sls:stage}/vault
@@ -17,7 +18,7 @@ provider:
   name: aws
   runtime: nodejs24.x
   architecture: arm64
-  region: ${opt:region, env:AWS_REGION, 'us-east-1'}
+  region: ${opt:region, env:AWS_REGION, env:AWS_DEFAULT_REGION, 'us-east-1'}
   memorySize: ${param:memoryMegabytes}
   versionFunctions: false
   logRetentionInDays: ${param:logRetentionDays}
@@ -33,7 +34,7 @@ provider:
 package:
   individually: true
   excludeDevDependencies: false
-  patterns: ["!**"]
+  patterns: ["!**", dist/THIRD-PARTY-NOTICES.txt]
 
 functions:
   compile:

@@ -1,13 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Metafile } from 'esbuild';
+import { thirdPartyNotices } from './third-party-notices.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const FUNCTIONS = ['compile', 'http', 'refresh'];
 
-const common: BuildOptions = {
+const common = {
   absWorkingDir: ROOT,
   bundle: true,
   platform: 'node',
@@ -23,20 +24,24 @@ const common: BuildOptions = {
     js: "import{createRequire as createBundleRequire}from'node:module';const require=createBundleRequire(import.meta.url);",
   },
   logLevel: 'warning',
-};
+  metafile: true,
+} satisfies BuildOptions;
 
 /** The command and the library share chunks, and load the AWS SDK only when a request needs it. */
-function buildPackage(): Promise<unknown> {
+async function buildPackage(): Promise<Metafile> {
   const entryPoints = { cli: 'lib/cli/main.ts', index: 'lib/index.ts' };
-  return build({ ...common, entryPoints, outdir: 'dist', splitting: true, chunkNames: 'chunks/[name]-[hash]' });
+  const chunkNames = 'chunks/[name]-[hash]';
+  return (await build({ ...common, entryPoints, outdir: 'dist', splitting: true, chunkNames })).metafile;
 }
 
 /** esbuild shakes nothing out of what it inlines behind an `import()`. So the code is split first, and then joined. */
-async function buildFunction(name: string): Promise<void> {
+async function buildFunction(name: string): Promise<Metafile> {
   const outdir = join(ROOT, 'dist/split', name);
   const alias = { ...common.alias, '@aws-sdk/credential-provider-node': './infra/lambda-credentials.ts' };
-  await build({ ...common, entryPoints: [`functions/${name}.ts`], outdir, splitting: true, banner: {}, alias });
+  const entryPoints = [`functions/${name}.ts`];
+  const { metafile } = await build({ ...common, entryPoints, outdir, splitting: true, banner: {}, alias });
   await build({ ...common, entryPoints: [join(outdir, `${name}.js`)], outfile: `dist/functions/${name}.mjs` });
+  return metafile;
 }
 
 function buildDeclarations(): void {
@@ -51,5 +56,7 @@ rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
 // esbuild prints its own errors. Each bundle is still tried, so that one run shows them all.
 const outcomes = await Promise.allSettled([buildPackage(), ...FUNCTIONS.map(buildFunction)]);
 rmSync(join(ROOT, 'dist/split'), { recursive: true, force: true });
-if (outcomes.some(({ status }) => status === 'rejected')) process.exit(1);
+const metafiles = outcomes.map((outcome) => (outcome.status === 'fulfilled' ? outcome.value : process.exit(1)));
+// The tarball and each function's package take this one file.
+writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(ROOT, metafiles));
 buildDeclarations();

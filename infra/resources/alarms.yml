@@ -50,11 +50,24 @@ Resources:
     Properties:
       <<: *anyInFiveMinutes
       AlarmDescription: A scheduled refresh failed, and so did its retry
-      Namespace: AWS/SQS
-      MetricName: ApproximateNumberOfMessagesVisible
-      Statistic: Maximum
-      Dimensions:
-        - { Name: QueueName, Value: { Fn::GetAtt: [FailedRefreshes, QueueName] } }
+      # The queue's depth would stay raised for as long as it keeps the event, and so hide the next failure.
+      Namespace: AWS/Lambda
+      MetricName: AsyncEventsDropped
+      Dimensions: &ofRefresh
+        - { Name: FunctionName, Value: { Ref: RefreshLambdaFunction } }
+
+  SilentScheduleAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *anyInFiveMinutes
+      AlarmDescription: The schedule has started no refresh for ${param:refreshSilenceHours} hours
+      Namespace: AWS/Lambda
+      MetricName: AsyncEventsReceived
+      Dimensions: *ofRefresh
+      Period: 3600
+      EvaluationPeriods: ${param:refreshSilenceHours}
+      ComparisonOperator: LessThanOrEqualToThreshold
+      TreatMissingData: breaching
 
 Outputs:
   AlarmTopicArn:

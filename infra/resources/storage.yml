@@ -2,7 +2,7 @@ Resources:
   # projects/<name>/ holds the repos, facts/ the drop folders, and results/ the answers that were too large to return.
   Bucket:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BucketEncryption:
@@ -33,7 +33,7 @@ Resources:
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Bucket: { Ref: Bucket }
@@ -52,7 +52,7 @@ Resources:
 
   FactTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST

@@ -40,11 +40,17 @@ export class SecretFiles {
     if (hasPasswordFileName(name) || hasCredentialsFileName(name) || /(?:^|\/)\.git\//.test(name)) return true;
     this.#configured ??= new Set(
       [
-        ...(config.path ? passwordFilesInConfig(files, config.path, config.env) : []),
+        ...this.#configs().flatMap((each) => passwordFilesInConfig(files, each, config.env)),
         ...passwordFilesInEnvironment(config.env, [files.root]),
       ].map((named) => files.realPath(named)),
     );
     return this.#configured.has(path);
+  }
+
+  /** The project's own counts even where a request's `ANSIBLE_CONFIG` names another. */
+  #configs(): string[] {
+    const paths = new Set([this.config.path ?? [], posix.join(this.files.root, 'ansible.cfg')].flat());
+    return [...paths].filter((path) => this.files.kind(path) === 'file');
   }
 
   /** This finds the file that was given on the command line, and any copy of it. */

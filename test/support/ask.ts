@@ -1,8 +1,8 @@
-import { memoryFiles } from '../../lib/adapters/files/memory-files.js';
 import { openProject } from '../../lib/adapters/files/open-project.js';
 import { DEFAULT_LIMITS } from '../../lib/diagnostics/limits.js';
 import { MemoryFactCache } from '../../lib/facts/memory-cache.js';
 import { execute } from '../../lib/service/execute.js';
+import { memoryFiles } from './memory-project.js';
 
 /** A backend over projects in memory, each given as contents by path. */
 export function memoryBackend(projects, settings = {}) {

@@ -1,7 +1,7 @@
-import { memoryFiles } from '../../lib/adapters/files/memory-files.js';
 import type { Diagnostic } from '../../lib/diagnostics/diagnostic.js';
 import { VarforgeError } from '../../lib/diagnostics/errors.js';
 import { Project } from '../../lib/project/project.js';
+import { memoryFiles } from './memory-project.js';
 
 export type Contents = Record<string, string | Uint8Array>;
 

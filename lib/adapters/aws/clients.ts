@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Signal, VarforgeError } from '../../diagnostics/errors.js';
 import { type Environment, numberSetting } from '../environment.js';
 
@@ -49,6 +50,16 @@ export function httpStatusOf(error: unknown): number | undefined {
   return (error as { $metadata?: { httpStatusCode?: number } } | undefined)?.$metadata?.httpStatusCode;
 }
 
+/** AWS refused a call. */
+export class AwsRefusal extends VarforgeError {}
+
+const ownRole = new AsyncLocalStorage<true>();
+
+/** Runs a deployed function's work. What AWS refuses its role is a fault of the deployment, and not of the caller. */
+export function underOwnRole<T>(work: () => T): T {
+  return ownRole.run(true, work);
+}
+
 const REFUSAL = /AccessDenied|Unauthorized|AuthFailure|UnrecognizedClient|Signature|ExpiredToken|CredentialsProvider/;
 const MISSING_RESOURCE = /^(NoSuchBucket|ResourceNotFoundException)$/;
 
@@ -56,7 +67,9 @@ function awsFailure(purpose: string, error: Error): VarforgeError {
   const cause = error.name === 'TimeoutError' ? 'the service did not answer in time' : describe(error);
   const message = `could not ${purpose}: ${cause}`;
   if (httpStatusOf(error) === 403 || REFUSAL.test(error.name)) {
-    return new VarforgeError('forbidden', message, { hint: 'Check the AWS credentials and their IAM policy.' });
+    return ownRole.getStore()
+      ? new AwsRefusal('unavailable', message, { hint: "The function's own role was refused. Check the deployment." })
+      : new AwsRefusal('forbidden', message, { hint: 'Check the AWS credentials and their IAM policy.' });
   }
   const hint = MISSING_RESOURCE.test(error.name)
     ? 'Check the name and the region. `varforge bootstrap` creates the bucket and table on local servers.'

@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../../diagnostics/limits.js';
+import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { type FileDetails, type FileTree, PORTABLE_ROOT, splitPath, type TreeEntry, TreeFiles } from './file-tree.js';
 
@@ -83,14 +83,4 @@ export class MemoryTree implements FileTree {
 /** Whether a path from an archive or a bucket names a place inside the project, and in one way only. */
 export function isPlainPath(path: string): boolean {
   return path.split('/').every((name) => name !== '' && name !== '.' && name !== '..');
-}
-
-/** A project under `/project`, from contents by relative path. */
-export function memoryFiles(
-  contents: Readonly<Record<string, string | Uint8Array>>,
-  limits: Limits = DEFAULT_LIMITS,
-): ProjectFiles {
-  const tree = new MemoryTree(limits);
-  for (const [path, content] of Object.entries(contents)) tree.addBytes(path, Buffer.from(content));
-  return tree.toFiles();
 }

@@ -1,4 +1,4 @@
-import { GetParametersByPathCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { paginateGetParametersByPath, SSMClient } from '@aws-sdk/client-ssm';
 import { LRUCache } from 'lru-cache';
 import { callAws, clientConfig } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
@@ -30,14 +30,11 @@ export class VaultParameters {
 
   async #read(path: string): Promise<string[]> {
     const passwords: string[] = [];
-    let token: string | undefined;
-    do {
-      const command = new GetParametersByPathCommand({ Path: path, WithDecryption: true, NextToken: token });
-      const page = await this.#client.send(command);
+    const query = { Path: path, WithDecryption: true };
+    for await (const page of paginateGetParametersByPath({ client: this.#client }, query)) {
       // Ansible trims a password file too, and `put-parameter --value file://...` keeps its newline.
       for (const { Value = '' } of page.Parameters ?? []) passwords.push(Value.trim());
-      token = page.NextToken;
-    } while (token);
+    }
     return passwords;
   }
 }

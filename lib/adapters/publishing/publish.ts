@@ -49,7 +49,12 @@ export async function publish(
   const bucket = new Bucket(s3Client(environment), location.bucket);
   const current = options.makeCurrent ?? true;
   try {
-    await bucket.write(archiveKey(location.prefix, revision), archive, 'application/gzip');
+    // A pull request's job may only add revisions. What becomes current is written anew, whatever such a job put there.
+    await bucket[current ? 'write' : 'writeIfAbsent'](
+      archiveKey(location.prefix, revision),
+      archive,
+      'application/gzip',
+    );
     if (current) await bucket.write(pointerKey(location.prefix), encodePointer(revision), 'application/json');
   } finally {
     bucket.client.destroy();

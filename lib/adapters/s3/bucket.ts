@@ -1,4 +1,4 @@
-import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, S3Client } from '@aws-sdk/client-s3';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { callAws, clientConfig, httpStatusOf } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
@@ -17,7 +17,7 @@ export interface ReadOptions {
 }
 
 export function s3Client(environment: Environment): S3Client {
-  return new S3Client(clientConfig('S3', environment));
+  return new S3Client({ ...clientConfig('S3', environment), followRegionRedirects: true });
 }
 
 export class Bucket {
@@ -47,14 +47,26 @@ export class Bucket {
     await callAws(`write ${this.url(key)}`, () => this.client.send(command));
   }
 
-  async *list(prefix: string): AsyncGenerator<ListedObject> {
-    let token: string | undefined;
-    do {
-      const command = new ListObjectsV2Command({ Bucket: this.name, Prefix: prefix, ContinuationToken: token });
-      const page = await callAws(`list ${this.url(prefix)}`, () => this.client.send(command));
-      for (const { Key = '', ETag = '', Size = 0 } of page.Contents ?? []) yield { key: Key, etag: ETag, size: Size };
-      token = page.NextContinuationToken;
-    } while (token);
+  /** As `write`, but an object that is there already stays as it is. */
+  async writeIfAbsent(key: string, body: Uint8Array, contentType: string): Promise<void> {
+    const input = { Bucket: this.name, Key: key, Body: body, ContentType: contentType, IfNoneMatch: '*' };
+    await callAws(`write ${this.url(key)}`, async () => {
+      try {
+        await this.client.send(new PutObjectCommand(input));
+      } catch (error) {
+        if (httpStatusOf(error) !== 412) throw error;
+      }
+    });
+  }
+
+  /** `visit` may throw, to end a listing that has grown too long. */
+  list(prefix: string, visit: (object: ListedObject) => void): Promise<void> {
+    return callAws(`list ${this.url(prefix)}`, async () => {
+      for await (const page of paginateListObjectsV2({ client: this.client }, { Bucket: this.name, Prefix: prefix })) {
+        for (const { Key = '', ETag = '', Size = 0 } of page.Contents ?? [])
+          visit({ key: Key, etag: ETag, size: Size });
+      }
+    });
   }
 
   url(key: string): string {

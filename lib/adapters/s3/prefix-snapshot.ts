@@ -5,6 +5,7 @@ import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { passwordFilesInConfig } from '../../project/password-files.js';
 import { hasCredentialsFileName, hasPasswordFileName } from '../../project/secret-names.js';
+import { AwsRefusal } from '../aws/clients.js';
 import { IgnoredFiles } from '../files/ignored-files.js';
 import { isPlainPath, MemoryTree, type Snapshot } from '../files/memory-files.js';
 import { FetchNeeded } from '../files/open-project.js';
@@ -28,12 +29,12 @@ const SELDOM_READ = /(^|\/)(\.[^/]+|tests?|molecule|docs?|contrib|node_modules|v
 
 export async function listPrefix(bucket: Bucket, prefix: string, limits: Limits): Promise<Listing> {
   const listing = new Map<string, ListedObject>();
-  for await (const object of bucket.list(prefix)) {
+  await bucket.list(prefix, (object) => {
     const path = object.key.slice(prefix.length);
-    if (!isPlainPath(path.replace(/\/$/, '')) || path.split('/').some((name) => NOT_PROJECT_FILES.has(name))) continue;
+    if (!isPlainPath(path.replace(/\/$/, '')) || path.split('/').some((name) => NOT_PROJECT_FILES.has(name))) return;
     listing.set(path, object);
     if (listing.size > limits.projectFiles) throw limitExceeded('projectFiles', limits);
-  }
+  });
   return listing;
 }
 
@@ -134,7 +135,7 @@ export class PrefixSnapshot implements Snapshot {
     await this.#inTurn.map(paths, async (path) => {
       if (outage || !this.#unfetched.delete(path)) return;
       await this.#fetch(path).catch((error: unknown) => {
-        if (!(error instanceof VarforgeError && error.code === 'forbidden')) outage = error;
+        if (!(error instanceof AwsRefusal)) outage = error;
       });
     });
     if (outage) throw outage;

@@ -75,6 +75,17 @@ describe('publish', () => {
     ]);
   });
 
+  it('replaces an archive only for a revision that becomes current', async () => {
+    const directory = temporaryDirectory({ hosts: 'main' });
+    const { revision } = await publish(directory, 'shop', environment, { makeCurrent: false });
+    const key = `projects/shop/.varforge/revisions/${revision}.tar.gz`;
+    s3.put(key, 'planted');
+    await publish(directory, 'shop', environment, { makeCurrent: false });
+    expect(String(s3.objects.get(key).body)).toBe('planted');
+    await publish(directory, 'shop', environment);
+    expect(textsOf(await open('shop'))).toEqual({ hosts: 'main' });
+  });
+
   it('uploads nothing of an empty or an oversized project', async () => {
     await expect(publish(temporaryDirectory(), 'shop', environment)).rejects.toMatchObject({ code: 'not-found' });
     const small = { ...environment, VARFORGE_LIMIT_PROJECT_BYTES: '9000' };
