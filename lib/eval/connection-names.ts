@@ -17,7 +17,3 @@ const CONNECTION_VARIABLE = new RegExp(
 export function isConnectionVariable(name: string): boolean {
   return name.startsWith('ansible_') && CONNECTION_VARIABLE.test(name);
 }
-
-export function isPasswordVariable(name: string): boolean {
-  return /_(?:pass|password|passphrase|private_key|secret|secret_access_key|token|api_key|session_key)$/.test(name);
-}

@@ -17,7 +17,7 @@ function marksOf(flags: number, proviso: readonly Need[]): Marks {
 }
 
 export const NO_MARKS = marksOf(0, NO_NEEDS);
-/** Something from a vault was read. */
+/** A secret was read. */
 export const SECRET = marksOf(1, NO_NEEDS);
 /** Text from outside the project was read: facts, results, files or the environment. */
 export const DATA = marksOf(2, NO_NEEDS);
@@ -95,7 +95,7 @@ export function refusingSecrets<T>(work: () => T): T {
 }
 
 function secretRefused(): RequestAborted {
-  const message = 'a template in the request reads a secret, and this deployment reveals none';
-  const hint = 'Put the template in the project, or deploy with VARFORGE_ALLOW_REVEAL=true.';
+  const message = 'a template in the request reads a secret, and this service reveals none';
+  const hint = 'Put the template in the project, or allow revealing: `allowReveal` on AWS, or `serve --allow-reveal`.';
   return new RequestAborted(new VarforgeError('forbidden', message, { hint }));
 }

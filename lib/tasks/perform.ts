@@ -1,6 +1,5 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
-import { asSecret, holdsSecret } from '../eval/finalize.js';
 import { Layer } from '../eval/layers.js';
 import { concealIfSecret } from '../eval/secrets/conceal.js';
 import { Unknown } from '../eval/unknown/doubts.js';
@@ -19,6 +18,7 @@ import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { LOCAL_ACTIONS } from './local/index.js';
 import { hasConditions, type JudgedResult, judgeResult, says } from './result-conditions.js';
+import { withNoLog, withSecretsOfModule } from './secret-results.js';
 
 /** What came of one invocation. */
 export interface Outcome extends JudgedResult {
@@ -97,7 +97,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     );
     draft.scope = draft.scope.with(...layers);
   }
-  const judged = judgeResult(done.result, draft);
+  const judged = judgeResult(withNoLog(done.result, invocation), draft);
   if (judged.result instanceof Unknown) {
     draft.needs = mergeNeeds(draft.needs, judged.result.needs);
     return undefined;
@@ -110,17 +110,11 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
   return outcomeOf(invocation, judged, done.effects ?? NO_EFFECTS);
 }
 
-/** A module often echoes its arguments, so all that its result says beyond its status is as secret as they are. */
-function asSecretResult(result: Dict): Dict {
-  const isStatus = (key: Value, value: Value): boolean =>
-    typeof value === 'boolean' || key === 'rc' || key === 'ansible_facts';
-  return new Dict(result.entries().map(([key, value]) => [key, isStatus(key, value) ? value : asSecret(value)]));
-}
-
 function performRemotely(invocation: Invocation): Outcome {
   const { payload, draft, step } = invocation;
-  const { id, host, source, action, args, environment } = payload;
-  const given = step.run.results.find({ id, host, source, action, register: step.task.register });
+  const { id, host, source, action, args } = payload;
+  const found = step.run.results.find({ id, host, source, action, register: step.task.register });
+  const given = found && withSecretsOfModule(found, invocation);
   const isImplicit = action === 'gather_facts';
   const needs: readonly Need[] = given
     ? NO_NEEDS
@@ -137,8 +131,7 @@ function performRemotely(invocation: Invocation): Outcome {
     const injectsAll = draft.scope.place.session.project.config.get('INJECT_FACTS_AS_VARS');
     draft.scope = draft.scope.with(...factTiers(facts, { injectsAll, onNeeded: undefined }));
   }
-  const isSecret = given && (holdsSecret(args ?? null) || holdsSecret(environment ?? null));
-  const judged = judgeResult(given ? (isSecret ? asSecretResult(given) : given) : new Unknown(needs), draft);
+  const judged = judgeResult(given ?? new Unknown(needs), draft);
   if (judged.fault) draft.fail(judged.fault);
 
   return outcomeOf(invocation, judged, effect ? [effect] : NO_EFFECTS);

@@ -1,7 +1,7 @@
 import { type Diagnostic, sourceAt, splitSource } from '../../diagnostics/diagnostic.js';
 import { readText } from '../../formats/project-files.js';
-import { isVault } from '../../formats/vault.js';
 import type { Project } from '../../project/project.js';
+import { setsPassword } from '../../project/secret-names.js';
 import type { Excerpt } from '../responses.js';
 
 /** A fault in a long scalar is placed at the scalar's first line, and its subject may be some way below. */
@@ -20,7 +20,7 @@ function columnOf(word: string, line: string): number {
   return offsets.find((offset) => offset > line.search(/\{[{%]/)) ?? offsets[0] ?? -1;
 }
 
-/** Quotes the lines of a project's files. A vault file is never quoted. */
+/** Quotes the lines of a project's files. A secret file is never quoted, nor a line that sets a password. */
 export class Excerpts {
   readonly #lines = new Map<string, readonly string[]>();
 
@@ -46,8 +46,12 @@ export class Excerpts {
     let lines = this.#lines.get(path);
     if (!lines) {
       const absolute = this.project.resolve(path);
-      const text = files.kind(absolute) === 'file' ? readText(files, absolute) : '';
-      lines = isVault(text) ? [] : text.split(/\r?\n/);
+      const isQuoted = files.kind(absolute) === 'file' && !this.project.isSecretFile(absolute);
+      lines = isQuoted
+        ? readText(files, absolute)
+            .split(/\r?\n/)
+            .map((line) => (setsPassword(line) ? '' : line))
+        : [];
       this.#lines.set(path, lines);
     }
     return lines;

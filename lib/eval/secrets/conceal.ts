@@ -2,11 +2,10 @@ import { type Diagnostic, splitSource } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnswerableNeed } from '../../diagnostics/unknown.js';
 import { readText } from '../../formats/project-files.js';
-import { isVault } from '../../formats/vault.js';
 import type { Project } from '../../project/project.js';
 import type { Value } from '../../python/values.js';
 import { MASK } from '../encode.js';
-import { holdsSecret } from '../finalize.js';
+import { holdsSecret, withoutSecrets } from '../finalize.js';
 import { hasRead, SECRET } from '../marks.js';
 import type { Session } from '../session.js';
 
@@ -17,9 +16,8 @@ export function concealedNeed(need: AnswerableNeed, project: Project): Answerabl
 
 function isWrittenInClear(word: string, source: string, project: Project): boolean {
   const path = project.resolve(splitSource(source).path);
-  if (project.files.kind(path) !== 'file') return false;
-  const text = readText(project.files, path);
-  return !isVault(text) && text.includes(word);
+  if (project.files.kind(path) !== 'file' || project.isSecretFile(path)) return false;
+  return readText(project.files, path).includes(word);
 }
 
 /** The fault of an evaluation that read a secret. Its message could quote that secret, or a part of it. */
@@ -42,7 +40,9 @@ export function concealIfSecret(error: VarforgeError, { reveal, project }: Sessi
 }
 
 /** A finalized value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */
-export function refuseSecretName(finalized: Value, what: string): Value {
-  if (!holdsSecret(finalized)) return finalized;
-  throw new VarforgeError('unsupported', `${what} is made from a secret, and a name cannot be masked`);
+export function refuseSecretName(finalized: Value, what: string, session?: Session): Value {
+  if (!holdsSecret(finalized) || session?.reveal) return withoutSecrets(finalized);
+  throw new VarforgeError('unsupported', `${what} is made from a secret, and a name cannot be masked`, {
+    hint: 'Ask with `reveal`. If the secret is a harmless environment variable, name it with --plain-env.',
+  });
 }

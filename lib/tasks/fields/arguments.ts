@@ -1,6 +1,8 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { asSecret } from '../../eval/finalize.js';
 import { takesRawParams } from '../../project/playbook/action.js';
 import type { Written } from '../../project/playbook/shapes.js';
+import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
@@ -8,6 +10,7 @@ import { finalizeMembers, openDictionary } from './dictionaries.js';
 import { moduleDefaultsFor } from './module-defaults.js';
 
 const ALSO_RAW = new Set(['add_host', 'group_by', 'set_fact']);
+const SETS_VARIABLES = new Set(['add_host', 'set_fact']);
 
 function addDictionary(slots: Dict, dictionary: Written, keyword: string, draft: Draft): boolean {
   return draft.field(() => slots.update(openDictionary(dictionary, keyword, draft)), dictionary.source) !== undefined;
@@ -43,6 +46,9 @@ export function argumentsOf(action: string, draft: Draft, unevaluated: readonly 
     if (!unevaluated.includes(key as string)) slots.set(key, draft.bind(written.inline.get(key) as Value, String(key)));
   }
   const values = finalizeMembers(slots, draft);
+  if (SETS_VARIABLES.has(action)) {
+    for (const [key, value] of values.entries()) if (isPasswordVariable(String(key))) values.set(key, asSecret(value));
+  }
   if (values.has('_raw_params') && !takesRawParams(action) && !ALSO_RAW.has(action)) {
     const hint = 'Write each argument as key=value, and quote a value that has spaces.';
     draft.fail(new VarforgeError('syntax', `'${action}' takes no free-form text`, { hint }));

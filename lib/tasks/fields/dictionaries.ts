@@ -29,11 +29,12 @@ function dictInText(text: string): Value | undefined {
 }
 
 /** The marks of reading a dictionary belong to each of its members. */
-function withMarks(dict: Dict, marks: Marks, { inlineSecrets, fileSecrets }: Session): Dict {
+function withMarks(dict: Dict, marks: Marks, session: Session): Dict {
+  const { inlineSecrets, fileSecrets } = session;
   if (withoutMark(marks, OWN) === NO_MARKS) return dict;
   const isSecret = (key: Value): boolean => inlineSecrets.has(key as string) || fileSecrets.has(key as string);
   const secretKey = hasMark(marks, SECRET) ? dict.keys().find(isSecret) : undefined;
-  if (secretKey) refuseSecretName(new Secret(secretKey), 'a key');
+  if (secretKey) refuseSecretName(new Secret(secretKey), 'a key', session);
   const member = (key: Value): Value => {
     addMarks(marks);
     return dict.get(key) as Value;

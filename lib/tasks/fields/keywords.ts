@@ -1,5 +1,6 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
-import { revealed } from '../../eval/finalize.js';
+import { asSecret, revealed } from '../../eval/finalize.js';
+import { hasRead, SECRET } from '../../eval/marks.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { OMIT } from '../../plugins/omit.js';
 import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
@@ -60,11 +61,16 @@ export function flagOf(draft: Draft, name: SettingName): boolean | undefined {
   return draft.field(() => settingOf(draft, name)) as boolean | undefined;
 }
 
+function optionOf(draft: Draft, name: SettingName): Value | undefined {
+  const value = settingOf(draft, name);
+  return typeof value === 'bigint' && hasRead(SECRET) ? asSecret(value) : value;
+}
+
 /** The keywords that a payload passes on. */
 export function optionsOf(draft: Draft): Dict | undefined {
   let options: Dict | undefined;
   for (const name of OPTION_NAMES) {
-    const value = draft.task.inherited.settings.has(name) ? draft.field(() => settingOf(draft, name)) : undefined;
+    const value = draft.task.inherited.settings.has(name) ? draft.field(() => optionOf(draft, name)) : undefined;
     if (value !== undefined) options = (options ?? new Dict()).set(name, value);
   }
   return options;

@@ -2,6 +2,7 @@ import { attempt } from '../../eval/attempt.js';
 import { asSecret } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
 import { Dict } from '../../python/dict.js';
+import type { Draft } from '../draft.js';
 import type { Invocation } from '../invocation.js';
 import { settingOf } from './keywords.js';
 
@@ -9,17 +10,22 @@ function masked(dict: Dict | undefined): Dict | undefined {
   return dict && new Dict(dict.entries().map(([key, value]) => [key, asSecret(value)]));
 }
 
-/** Masks the payload of a task with `no_log`, or from a vault file. Where `no_log` is not known, it is taken as true. */
-export function applyNoLog({ draft, payload }: Invocation): void {
+/** A task from a secret file counts too. Where `no_log` is not known, it is taken as true. */
+export function hasNoLog(draft: Draft): boolean {
   const { session } = draft.scope.place;
   const { settings, isSecret } = draft.task.inherited;
   const noLog = settings.has('no_log') ? attempt(session, () => settingOf(draft, 'no_log')) : undefined;
-  if (!isSecret && (noLog ?? session.project.config.get('DEFAULT_NO_LOG')) === false) return;
+  return isSecret || (noLog ?? session.project.config.get('DEFAULT_NO_LOG')) !== false;
+}
+
+export function applyNoLog({ draft, payload }: Invocation): void {
+  if (!hasNoLog(draft)) return;
+  const { session } = draft.scope.place;
   payload.args = masked(payload.args);
   if (payload.item !== undefined) payload.item = asSecret(payload.item);
   if (payload.content !== undefined) payload.content = asSecret(payload.content);
   payload.environment = masked(payload.environment);
-  if (isSecret) payload.name = asSecret(payload.name);
+  if (draft.task.inherited.isSecret) payload.name = asSecret(payload.name);
   if (session.reveal) return;
   payload.faults = payload.faults.map((fault) => concealedError(fault, session.project));
 }

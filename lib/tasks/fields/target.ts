@@ -1,13 +1,13 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
-import { isPasswordVariable } from '../../eval/connection-names.js';
-import { asSecret, finalize, holdsSecret, revealed } from '../../eval/finalize.js';
+import { asSecret, finalize, holdsSecret, revealed, withoutSecrets } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { lastPart } from '../../formats/plugin-names.js';
 import { OMIT } from '../../plugins/omit.js';
 import { shortName } from '../../project/playbook/action.js';
 import type { SettingName } from '../../project/playbook/keywords.js';
+import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import { intern } from '../../python/intern.js';
 import { toText } from '../../python/text.js';
@@ -69,7 +69,7 @@ class TargetReader {
   #variable(name: string): Value | undefined {
     const slot = this.scope.slot(name);
     const value = slot === undefined ? OMIT : finalize(slot);
-    return value === OMIT || value === null ? undefined : value;
+    return value === OMIT || withoutSecrets(value) === null ? undefined : value;
   }
 
   #take(names: readonly string[], keyword?: SettingName, draft: Draft = this.draft): Value | undefined {

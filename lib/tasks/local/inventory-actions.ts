@@ -17,9 +17,9 @@ import { checkOptions, type LocalAction, type LocalCall } from './action.js';
 const NAME_OPTIONS = ['name', 'hostname', 'host'];
 const GROUP_OPTIONS = ['groupname', 'groups', 'group'];
 
-function nameOption(values: Dict, options: readonly string[]): Value {
+function nameOption({ args: { values }, run }: LocalCall, options: readonly string[]): Value {
   const value = options.map((option) => values.get(option) ?? null).find((given) => given !== null) ?? null;
-  return refuseSecretName(value, `'${options[0]}'`);
+  return refuseSecretName(value, `'${options[0]}'`, run.fleet.session);
 }
 
 function groupNames(value: Value): string[] {
@@ -56,8 +56,8 @@ function groupDoubt({ args, draft, run }: LocalCall, options: readonly string[],
   return { needs, covers: (name) => name !== 'all' && (name === 'ungrouped' || above.has(name) || fits(name)) };
 }
 
-function hostOf(values: Dict): Address {
-  const written = nameOption(values, NAME_OPTIONS);
+function hostOf(call: LocalCall): Address {
+  const written = nameOption(call, NAME_OPTIONS);
   if (written === null || written === '') throw new VarforgeError('type', "add_host needs the option 'name'");
   return splitPort(toText(written));
 }
@@ -67,10 +67,11 @@ function isVariable(key: Value): boolean {
 }
 
 export const addHost: LocalAction = {
-  perform({ args: { values }, draft, run }) {
-    const { name, port } = hostOf(values);
-    const groups = groupNames(nameOption(values, GROUP_OPTIONS));
-    const variables = new Dict(values.entries().filter(([key]) => isVariable(key)));
+  perform(call) {
+    const { args, draft, run } = call;
+    const { name, port } = hostOf(call);
+    const groups = groupNames(nameOption(call, GROUP_OPTIONS));
+    const variables = new Dict(args.values.entries().filter(([key]) => isVariable(key)));
     if (port) variables.set('ansible_ssh_port', port);
     const { inventory: before } = run.fleet;
     const known = before.hosts.get(name);
@@ -124,12 +125,13 @@ export const addHost: LocalAction = {
 };
 
 export const groupBy: LocalAction = {
-  perform({ args: { values }, host: hostName, run }) {
+  perform(call) {
+    const { host: hostName, run } = call;
     checkOptions('group_by', values, ['key', 'parents']);
-    const key = nameOption(values, ['key']);
+    const key = nameOption(call, ['key']);
     if (typeof key !== 'string' || key === '') throw new VarforgeError('type', "group_by needs text as its 'key'");
     const spelt = (written: Value): string => toText(written).replaceAll(' ', '-');
-    const [name, parents] = [spelt(key), [nameOption(values, ['parents']) ?? 'all'].flat().map(spelt)];
+    const [name, parents] = [spelt(key), [nameOption(call, ['parents']) ?? 'all'].flat().map(spelt)];
     const { inventory: before } = run.fleet;
     const changed = !before.groups.get(before.groupName(name))?.hosts.has(before.host(hostName) as never);
     const change = (inventory: Inventory): void => {

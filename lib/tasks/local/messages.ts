@@ -24,7 +24,8 @@ function refuseData(what: string): void {
 }
 
 function shownVariable({ args, draft }: LocalCall): Dict {
-  const expression = toText(refuseSecretName(finalize(args.slots?.slot('var') ?? null), "debug's 'var'"));
+  const written = finalize(args.slots?.slot('var') ?? null);
+  const expression = toText(refuseSecretName(written, "debug's 'var'", draft.scope.place.session));
   refuseData("debug's 'var'");
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('var')] });
   const value = (): Value => {

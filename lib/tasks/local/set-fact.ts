@@ -19,7 +19,8 @@ function rawName(key: Value, { task }: Draft): Value {
 }
 
 function nameOf(key: Value, draft: Draft): string {
-  return checkVariableName(refuseSecretName(draft.finalize(rawName(key, draft), 'name'), "a fact's name"));
+  const name = draft.finalize(rawName(key, draft), 'name');
+  return checkVariableName(refuseSecretName(name, "a fact's name", draft.scope.place.session));
 }
 
 export const setFact: LocalAction = {
