@@ -127,7 +127,7 @@ export const addHost: LocalAction = {
 export const groupBy: LocalAction = {
   perform(call) {
     const { host: hostName, run } = call;
-    checkOptions('group_by', values, ['key', 'parents']);
+    checkOptions('group_by', call.args.values, ['key', 'parents']);
     const key = nameOption(call, ['key']);
     if (typeof key !== 'string' || key === '') throw new VarforgeError('type', "group_by needs text as its 'key'");
     const spelt = (written: Value): string => toText(written).replaceAll(' ', '-');

@@ -1,9 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { ask } from '../../support/ask.js';
+import { execute } from '../../../lib/service/execute.js';
+import { ask, memoryBackend } from '../../support/ask.js';
 import { playOf } from '../../support/plays.js';
-import { VAULT_PASSWORD, vaultFile, vaultValue } from '../../support/vault.js';
+import { MARKER, SECRET_SOURCES } from '../../support/secret-sources.js';
+import { VAULT_PASSWORD, vaultFile } from '../../support/vault.js';
 
-const MARKER = 'marker9pw';
+/** So that the repo does not hold the marker in clear. */
+const COMPUTED = `{{ '${MARKER.slice(0, 3)}' ~ '${MARKER.slice(3)}' }}`;
 
 const USES = [
   '{{ secret }}',
@@ -28,10 +31,8 @@ const USES = [
   "{{ lookup('pipe', secret) }}",
   '{{ secret | other.collection.filter }}',
   "{{ lookup('template', 'secret.j2') }}",
-  "{{ lookup('file', 'sealed.txt') }}",
   '{% include secret %}',
   '{% set l = [] %}{{ l.append(secret) }}{{ l }}',
-  '{{ sealed.inner }} {{ sealed_template }}',
 ];
 
 const TASKS = [
@@ -53,11 +54,9 @@ const TASKS = [
   '{command: a, environment: "{{ {secret: 1} }}"}',
   '{command: a, tags: "{{ secret }}", timeout: "{{ secret }}"}',
   '{command: a, vars: {ansible_host: "{{ secret }}", ansible_ssh_common_args: "{{ secret }}"}}',
-  `{command: a, vars: {ansible_password: "{{ '${MARKER.slice(0, 3)}' ~ '${MARKER.slice(3)}' }}"}}`,
-  `{command: "{{ '${MARKER.slice(0, 3)}' ~ '${MARKER.slice(3)}' }}", no_log: true}`,
+  '{command: a, timeout: "{{ 918273 if secret else 1 }}"}',
   'action: "{{ secret }} a=1"',
   'template: src=secret.j2 dest=/a',
-  'template: src=sealed.txt dest=/a',
   'template: src={{ secret }} dest=/a',
   'set_fact: {copy: "{{ secret }}", cacheable: true}\n    - debug: msg={{ copy }}{{ ansible_facts }}',
   'set_fact: {"{{ secret }}": 1}',
@@ -67,10 +66,7 @@ const TASKS = [
   'fail: msg={{ secret }}',
   'assert: {that: false, fail_msg: "{{ secret }}"}',
   'include_vars: "{{ secret }}"',
-  '{include_vars: sealed.yml, register: read}\n    - debug: msg={{ read }}',
-  'include_vars: broken.yml',
   'include_tasks: "{{ secret }}"',
-  'include_tasks: sealed-tasks.yml',
   'include_role: {name: "{{ secret }}"}',
   'add_host: name={{ secret }}',
   'add_host: name=b x={{ secret }}\n    - debug: msg={{ hostvars.b.x }}',
@@ -79,50 +75,96 @@ const TASKS = [
   '{block: [{fail: {msg: "{{ secret }}"}}], rescue: [{debug: {msg: "{{ ansible_failed_result }}{{ ansible_failed_task }}"}}]}',
 ];
 
-function filesWith(secret: string, more: object) {
+/** Tasks that are a source of secrets themselves. Every module answers with the marker. */
+const SECRET_TASKS = [
+  `{command: a, vars: {ansible_password: "${COMPUTED}"}}`,
+  `set_fact: {ansible_become_password: "${COMPUTED}", cacheable: true}`,
+  `{add_host: {name: b, ansible_ssh_pass: "${COMPUTED}"}, register: r}\n    - debug: msg={{ r }}{{ hostvars.b }}`,
+  `{command: "${COMPUTED}", no_log: true}`,
+  '{command: a, no_log: true, register: r}\n    - set_fact: {kept: "{{ r.stdout }}", cacheable: true}',
+  '{command: a, no_log: true, loop: [1, 2], register: r}',
+  `{debug: {msg: "${COMPUTED}"}, no_log: true, register: r}`,
+  `{block: [{command: "${COMPUTED}", no_log: true, failed_when: true}], rescue: [{debug: {msg: "{{ ansible_failed_task }}"}}]}`,
+  '{community.hashi_vault.vault_read: {path: a}, register: r}',
+  'community.sops.load_vars: {file: a}',
+];
+
+/** Tasks that read a whole file that is secret. */
+const FILE_TASKS = [
+  'debug: msg={{ lookup("file", "sealed.txt") }}',
+  'template: src=sealed.txt dest=/a',
+  'copy: src=sealed.txt dest=/a',
+  '{include_vars: sealed.yml, register: read}\n    - debug: msg={{ read }} {{ inner }} {{ text }}',
+  'include_vars: broken.yml',
+  'include_tasks: sealed-tasks.yml',
+];
+
+function secretFiles(text: string, seal: (content: string) => string) {
   return {
-    hosts: 'a\n',
-    'host_vars/a/inline.yml': `secret: ${vaultValue(secret)}`,
-    'host_vars/a/sealed.yml': vaultFile(`sealed: {inner: ${secret}}\nsealed_template: "${secret} {{ 1 }}"\n`),
-    'secret.j2': 'line\n{{ secret }}\n',
-    'sealed.txt': vaultFile(secret),
-    'sealed.yml': vaultFile(`more: ${secret}\n`),
-    'broken.yml': vaultFile(`a: [${secret}\n  b: : ${secret}`),
-    'sealed-tasks.yml': vaultFile(`- {name: ${secret}, command: ${secret}}\n- command: "{{ ${secret} }}"\n`),
-    ...more,
+    'sealed.txt': seal(text),
+    'sealed.yml': seal(`inner: {a: ${text}}\ntext: "${text} {{ 1 }}"\n`),
+    'broken.yml': seal(`a: [${text}\n  b: : ${text}`),
+    'sealed-tasks.yml': seal(`- {name: ${text}, command: ${text}}\n- command: "{{ ${text} }}"\n`),
   };
 }
 
-async function expectHidden(more: object, requests: object[]) {
-  const [files, base] = [filesWith(MARKER, more), filesWith(`${MARKER}0`, more)];
-  for (const request of requests) {
-    const fields = { vaultPasswords: [VAULT_PASSWORD], ...(request.op === 'diff' && { base }), ...request };
-    const text = JSON.stringify(await ask(files, fields));
-    expect(text.toLowerCase(), request.op).not.toContain(MARKER);
-    expect(text, request.op).not.toMatch(/"internal"|"bad-request"/);
+/** Asks about the repo that `source` makes of the marker, with another secret in the base of a diff. */
+async function expectHidden(source, more: object, requests: object[]) {
+  const filesOf = (text) => ({ hosts: 'a\n', 'secret.j2': 'line\n{{ secret }}\n', ...source(text).files, ...more });
+  const backend = memoryBackend({ main: filesOf(MARKER), base: filesOf(`${MARKER}0`) });
+  const shared = { inventory: ['hosts'], ...source(MARKER).request };
+  const afterwards = [{ op: 'facts.get', hostNames: ['a'] }, { op: 'facts.list' }];
+  const all = [...requests.map((request) => ({ ...shared, ...request })), ...afterwards];
+  for (const request of all) {
+    const base = request.op === 'diff' ? 'base' : undefined;
+    const text = (await execute({ project: 'main', base, ...request }, backend)).text();
+    const what = `${request.op} with ${JSON.stringify(more)}`;
+    expect.soft(text, what).not.toMatch(new RegExp(`${MARKER}|918273`, 'i'));
+    expect.soft(text, what).not.toMatch(/"internal"|"bad-request"/);
   }
 }
 
-it('has a marker that shows with `reveal`', async () => {
-  const { hosts } = await ask(filesWith(MARKER, {}), { op: 'vars', vaultPasswords: [VAULT_PASSWORD], reveal: true });
-  expect(hosts.a.vars).toMatchObject({ secret: MARKER, sealed: { inner: MARKER } });
+async function expectHiddenInPlays(source, tasks: string[], result: object = { changed: true }) {
+  const playbook = 'site.yml';
+  const results = [{ result }];
+  for (const task of tasks) {
+    await expectHidden(source, { [playbook]: playOf(task, 'debug: msg={{ vars }}') }, [
+      ...['plan', 'check', 'diff'].map((op) => ({ op, playbook })),
+      { op: 'plan', playbook, results, saveFacts: true },
+      { op: 'explain', playbook, results, name: 'secret', task: 'site.yml:4' },
+    ]);
+  }
+}
+
+describe.each(Object.entries(SECRET_SOURCES))('a marker from %s', (_, source) => {
+  it('shows with `reveal`', async () => {
+    const { files, request } = source(MARKER);
+    const { hosts } = await ask({ hosts: 'a\n', ...files }, { op: 'vars', reveal: true, ...request });
+    expect(hosts.a.vars.secret).toBe(MARKER);
+  });
+
+  it('is in no answer about variables', () => {
+    const names = USES.map((_, index) => `used${index}`);
+    const variables = JSON.stringify(Object.fromEntries(names.map((name, index) => [name, USES[index]])), null, 1);
+    return expectHidden(source, { 'group_vars/all.yml': variables }, [
+      ...['inventory', 'vars', 'check', 'diff'].map((op) => ({ op })),
+      { op: 'render', templates: USES },
+      ...USES.map((text) => ({ op: 'vars', names: ['secret'], delegateTo: text })),
+      ...['secret', ...names].map((name) => ({ op: 'explain', name })),
+    ]);
+  });
+
+  it('is in no answer about a playbook', () => expectHiddenInPlays(source, TASKS));
 });
 
-describe('no answer holds the marker', () => {
-  it.each(USES)('with the variable %s', (text) =>
-    expectHidden({ 'group_vars/all.yml': `used: ${JSON.stringify(text)}\n` }, [
-      ...['vars', 'check', 'diff'].map((op) => ({ op })),
-      { op: 'vars', delegateTo: text },
-      { op: 'explain', name: 'used' },
-      { op: 'render', templates: [text] },
-    ]),
-  );
-
-  it.each(TASKS)('with the task %s', (task) =>
-    expectHidden({ 'site.yml': playOf(task, 'debug: msg={{ vars }}') }, [
-      ...['plan', 'check', 'diff'].map((op) => ({ op, playbook: 'site.yml' })),
-      { op: 'plan', playbook: 'site.yml', results: [{ result: { changed: true } }], saveFacts: true },
-      { op: 'explain', playbook: 'site.yml', name: 'secret', task: 'site.yml:4' },
-    ]),
-  );
+it('keeps the marker of a task that is secret itself out of every answer', () => {
+  const result = { stdout: MARKER, ansible_facts: { found: MARKER } };
+  const isOwnResult = (task: string) => /no_log|community/.test(task);
+  const source = () => ({ files: {} });
+  return Promise.all(SECRET_TASKS.map((task) => expectHiddenInPlays(source, [task], isOwnResult(task) ? result : {})));
 });
+
+it.each([
+  ['encrypted', (text) => ({ files: secretFiles(text, vaultFile), request: { vaultPasswords: [VAULT_PASSWORD] } })],
+  ['ignored', (text) => ({ files: { ...secretFiles(text, String), '.gitignore': 'sealed*\nbroken.yml\n' } })],
+])('keeps the marker in a file that is %s out of every answer', (_, source) => expectHiddenInPlays(source, FILE_TASKS));

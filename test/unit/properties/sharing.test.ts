@@ -25,6 +25,20 @@ it.each(allCases().filter(({ request }) => request.op !== 'inventory'))('so is $
   await expectSameUnshared(files, { inventory: [], ...request });
 });
 
+it("does not share a merged dictionary that has a part of one host's own", async () => {
+  const files = {
+    'ansible.cfg': '[defaults]\nhash_behaviour = merge\n',
+    hosts: 'a\nb\n',
+    'host_vars/a.yml': 'limits: {files: 1}\n',
+    'host_vars/b.yml': 'limits: {files: 2}\n',
+  };
+  const { hosts } = await expectSameUnshared(files, { op: 'vars', extraVars: { limits: { cores: 4 } } });
+  expect([hosts.a.vars.limits, hosts.b.vars.limits]).toEqual([
+    { files: 1, cores: 4 },
+    { files: 2, cores: 4 },
+  ]);
+});
+
 it('keeps apart what differs between hosts in ways that are easy to miss', async () => {
   const templates = [
     '1000000 | random',
