@@ -151,6 +151,11 @@ export class Evaluation implements PluginContext {
     return this.scope.place.session.plugins.has(kind, name);
   }
 
+  noteResults(results: readonly Value[]): void {
+    if (!this.hasReadSecret()) return;
+    for (const result of results) if (typeof result === 'string') this.scope.place.session.fileSecrets.add(result);
+  }
+
   markSecret(): void {
     addMarks(SECRET);
   }

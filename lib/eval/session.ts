@@ -72,7 +72,7 @@ export interface Session {
   readonly allowsReveal: boolean;
   /** The inline vault values that have been decrypted. */
   readonly inlineSecrets: Set<string>;
-  /** The texts from vault files that have been read. */
+  /** The other secret texts that have been read. */
   readonly fileSecrets: Set<string>;
   /** Absent where every template must be evaluated afresh. */
   readonly shared: SharedResults | undefined;

@@ -48,6 +48,8 @@ export interface PluginContext extends Context {
   answer(need: AnswerableNeed): Value;
   /** Whether the project, or a collection in it, has a plugin of this name in Python. */
   hasPythonPlugin(kind: PluginKind, name: string): boolean;
+  /** If a secret was read, a lookup's texts are remembered as secrets, so that none becomes a key that is shown. */
+  noteResults(results: readonly Value[]): void;
   /** Says that this evaluation has read a secret. */
   markSecret(): void;
   /** Says that this evaluation has read text that the project did not write as a template. */

@@ -125,7 +125,9 @@ export class Invocation implements TaskView {
 
   #findAction(): void {
     const { draft, payload } = this;
-    const name = draft.field(() => refuseSecretName(draft.finalize(draft.task.action.name, 'action'), 'the action'));
+    const name = draft.field(() =>
+      refuseSecretName(draft.finalize(draft.task.action.name, 'action'), 'the action', draft.scope.place.session),
+    );
     if (name !== undefined) payload.action = shortName(toText(name));
   }
 

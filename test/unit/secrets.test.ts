@@ -113,7 +113,9 @@ it('leaves the status of a no_log task and the facts of a no_log play plain', as
     { hosts: 'all', no_log: true, tasks },
     { hosts: 'all', gather_facts: false, tasks: [{ command: '{{ r.rc }} {{ r.changed }} {{ ansible_hostname }}' }] },
   ];
-  const results = [{ result: { rc: 0, changed: true, ansible_facts: { ansible_hostname: 'h' } }, action: 'gather_facts' }];
+  const results = [
+    { result: { rc: 0, changed: true, ansible_facts: { ansible_hostname: 'h' } }, action: 'gather_facts' },
+  ];
   const request = { op: 'plan', playbook: 'site.yml', results: [...results, { result: { rc: 0, changed: true } }] };
   const { payloads } = await ask({ hosts: 'a', 'site.yml': JSON.stringify(plays) }, request);
   expect(payloads.at(-1).args).toEqual({ _raw_params: '0 True h' });

@@ -40,8 +40,8 @@ export function concealIfSecret(error: VarforgeError, { reveal, project }: Sessi
 }
 
 /** A finalized value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */
-export function refuseSecretName(finalized: Value, what: string, session?: Session): Value {
-  if (!holdsSecret(finalized) || session?.reveal) return withoutSecrets(finalized);
+export function refuseSecretName(finalized: Value, what: string, { reveal }: Session): Value {
+  if (!holdsSecret(finalized) || reveal) return withoutSecrets(finalized);
   throw new VarforgeError('unsupported', `${what} is made from a secret, and a name cannot be masked`, {
     hint: 'Ask with `reveal`. If the secret is a harmless environment variable, name it with --plain-env.',
   });

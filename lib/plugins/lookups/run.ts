@@ -57,6 +57,7 @@ export function runLookup(
     asList ||= isTruthy(keywords?.get('wantlist') ?? false);
     const results = plugin.invoke(terms.map(defined), optionsFor(plugin, keywords), context) as Value[];
     checkLimit('listLength', results.length);
+    context.noteResults(results);
     return asList ? results : unwrap(results);
   } catch (error) {
     if (!(error instanceof VarforgeError) || taskAction !== undefined) throw error;

@@ -1,9 +1,21 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { execute } from '../../../lib/service/execute.js';
 import { ask, memoryBackend } from '../../support/ask.js';
 import { playOf } from '../../support/plays.js';
 import { MARKER, SECRET_SOURCES } from '../../support/secret-sources.js';
 import { VAULT_PASSWORD, vaultFile } from '../../support/vault.js';
+
+// Thousands of requests derive the same few vault keys, which is slow by design.
+vi.mock('node:crypto', async (original) => {
+  const crypto = await original();
+  const keys = new Map();
+  const pbkdf2Sync = (password, salt, ...rest) => {
+    const id = `${password} ${salt}`;
+    if (!keys.has(id)) keys.set(id, crypto.pbkdf2Sync(password, salt, ...rest));
+    return keys.get(id);
+  };
+  return { ...crypto, pbkdf2Sync };
+});
 
 /** So that the repo does not hold the marker in clear. */
 const COMPUTED = `{{ '${MARKER.slice(0, 3)}' ~ '${MARKER.slice(3)}' }}`;
