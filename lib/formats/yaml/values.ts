@@ -1,4 +1,14 @@
-import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  type Pair,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import { checkLimit } from '../../diagnostics/budget.js';
 import type { Source } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
@@ -30,7 +40,6 @@ interface Anchored {
 
 const STANDARD_TAG = /^tag:yaml\.org,2002:/;
 const VAULT_TAGS = ['!vault', '!vault-encrypted'];
-const KEY_STARTS = ['explicit-key-ind', 'anchor', 'tag'];
 const ANCHOR_NAME = /^[\w-]+$/;
 
 /** Builds the Python values of one document. */
@@ -116,7 +125,7 @@ export class ValueBuilder {
         merged.push(...this.#mappingsToMerge(this.build(pair.value, templated), pair.key));
         continue;
       }
-      const key = this.#key(pair.key, pair.srcToken?.start.some(({ type }) => KEY_STARTS.includes(type)) === true);
+      const key = this.#key(pair.key, mayHaveEmptyKey(pair, node));
       const source = this.options.trusted ? this.#sourceOf(pair.key) : undefined;
       if (source && own.has(key)) this.options.onDuplicateKey?.(toText(key), source);
       put(own, key, this.build(pair.value, templated), source);
@@ -161,6 +170,13 @@ export class ValueBuilder {
       throw error instanceof VarforgeError && error.code !== 'limit' ? this.#fault(error.message, node) : error;
     }
   }
+}
+
+/** Something must show that a key is meant. In a lone pair inside [ ], which has no token, `?` is not enough. */
+function mayHaveEmptyKey({ srcToken }: Pair, mapping: YAMLMap.Parsed): boolean {
+  const shows = (type: string): boolean =>
+    type === 'anchor' || type === 'tag' || (type === 'explicit-key-ind' && mapping.srcToken !== undefined);
+  return srcToken?.start.some(({ type }) => shows(type)) ?? false;
 }
 
 function put(dict: Dict, key: Value, value: Value, source: Source | undefined): void {

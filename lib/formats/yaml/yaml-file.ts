@@ -98,7 +98,6 @@ export class YamlFile {
       if (lexer.flowLevel > 0 && isPlain && /(?:^|:)\?/.test(lexeme)) {
         throw this.fault('inside [ ] or { }, a value with ? at its start or after a colon needs quotes', parser.offset);
       }
-      if (lexeme === '?' && this.#text[parser.offset + 1] === ']') throw this.fault('no key follows ?', parser.offset);
       isPlain = lexeme === CST.SCALAR;
       yield* parser.next(lexeme);
       checkLimit('nesting', parser.stack.length);
