@@ -59,6 +59,12 @@ export class Evaluation implements PluginContext {
     return this.scope.variable(name);
   }
 
+  writtenVariable(name: string): Value | undefined {
+    this.usesWholeScope();
+    const raw = this.scope.definition(name)?.raw;
+    return raw instanceof TemplateText ? raw.text : this.variable(name);
+  }
+
   recall(site: object, args: readonly Value[], work: () => Value): Value {
     const { shared, observer } = this.scope.place.session;
     const before = this.#questions;

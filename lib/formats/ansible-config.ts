@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { Source } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
-import type { Value } from '../python/values.js';
-import { isOtherSetting, SETTINGS, type Setting, variableOf } from './ansible-settings.js';
+import { SETTINGS, type Setting, variableOf } from './ansible-settings.js';
 import { IniSettings } from './ini-settings.js';
-import { isUnresolved, settingPath } from './setting-paths.js';
+import { type PathBase, settingPath } from './setting-paths.js';
 
 export type SettingName = keyof typeof SETTINGS;
 export type SettingValue<Name extends SettingName> = (typeof SETTINGS)[Name]['initial'];
@@ -34,11 +33,8 @@ export class AnsibleConfig {
     readonly env: ReadonlyMap<string, string>,
   ) {
     for (const [name, setting] of Object.entries(SETTINGS)) this.#read(name, setting);
-    const home = this.isSet('ANSIBLE_HOME') ? this.get('ANSIBLE_HOME') : this.resolve(DEFAULT_HOME);
-    const move = (path: string): string => path.replace(DEFAULT_HOME, () => home);
     for (const [name, { initial }] of Object.entries(SETTINGS)) {
-      if (!String(initial).startsWith(DEFAULT_HOME)) continue;
-      this.#atHome.set(name, Array.isArray(initial) ? initial.map(move) : home);
+      if (String(initial).startsWith(DEFAULT_HOME)) this.#atHome.set(name, this.atHome(initial as string | string[]));
     }
   }
 
@@ -72,17 +68,23 @@ export class AnsibleConfig {
     return this.file?.settings.entry(section, key)?.value ?? undefined;
   }
 
-  /** A setting as the `config` lookup gives it; `undefined` if ansible-core has none of that name. */
-  lookUp(name: string): Value | undefined {
-    if (name === 'CONFIG_FILE') return this.path ?? null;
-    if (isOtherSetting(name)) throw new VarforgeError('unsupported', `the setting ${name} is not read`);
-    if (!Object.hasOwn(SETTINGS, name)) return undefined;
-    const value = this.get(name as SettingName);
-    if ([value].flat().some((member) => typeof member === 'string' && isUnresolved(member))) {
-      throw new VarforgeError('unsupported', `the setting ${name} depends on the user who runs Ansible`);
-    }
-    if (typeof value === 'number') return BigInt(value);
-    return typeof value === 'object' && value !== null ? [...value] : value;
+  /** Where a setting comes from, as the `config` lookup shows it. */
+  originOf(name: SettingName): string {
+    const variable = variableOf(name);
+    if (variable !== null && this.env.has(variable)) return `env: ${variable}`;
+    return this.isSet(name) ? (this.path as string) : 'default';
+  }
+
+  pathBase(isInFile: boolean): PathBase {
+    const { file, root, env } = this;
+    return { folder: isInFile && file ? posix.dirname(file.path) : root, root, env };
+  }
+
+  /** Moves default paths to where Ansible's own folder is. */
+  atHome(paths: string | readonly string[]): string | string[] {
+    const home = this.isSet('ANSIBLE_HOME') ? this.get('ANSIBLE_HOME') : this.resolve(DEFAULT_HOME);
+    const move = (path: string): string => path.replace(DEFAULT_HOME, () => home);
+    return typeof paths === 'string' ? move(paths) : paths.map(move);
   }
 
   #read(name: string, setting: Setting<unknown>): void {

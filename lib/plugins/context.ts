@@ -25,6 +25,8 @@ export interface PluginContext extends Context {
   searchPath(): readonly string[];
   /** As `variableNames`, for a result rather than a hint: it throws while the list is in doubt. */
   knownVariableNames(): Iterable<string>;
+  /** As `variable`, but one that is a template gives its text, as to the `config` lookup (config-lookup-sources). */
+  writtenVariable(name: string): Value | undefined;
   /** The same scope with more variables on top. */
   withVariables(variables: Dict): PluginContext;
   /** Renders a template file of the project; a lone value keeps its type. */

@@ -7,7 +7,7 @@ import { flag, text } from '../python/parameter-types.js';
 import { optional, rest, restKeywords } from '../python/parameters.js';
 import { Undefined } from '../python/values.js';
 
-const LOOKUP_PARAMETERS = { plugin_name: text(), terms: rest(), options: restKeywords() };
+const LOOKUP_PARAMETERS = { lookup_plugin: text(), terms: rest(), options: restKeywords() };
 
 /** Varforge's local time is UTC. */
 export function currentTime(context: PluginContext): PyDateTime {
@@ -19,16 +19,16 @@ export const ANSIBLE_GLOBALS: readonly AnsiblePlugin[] = [
     name: 'lookup',
     summary: 'Runs a lookup. One result stands for itself, and several texts are joined with commas.',
     params: LOOKUP_PARAMETERS,
-    run: ({ plugin_name, terms, options }, context: PluginContext) =>
-      runLookup(plugin_name, terms, options, context, { wantList: false }),
+    run: ({ lookup_plugin, terms, options }, context: PluginContext) =>
+      runLookup(lookup_plugin, terms, options, context, { wantList: false }),
   }),
   declare('global', {
     name: 'query',
     aliases: ['q'],
     summary: 'Runs a lookup, and gives its results as a list.',
     params: LOOKUP_PARAMETERS,
-    run: ({ plugin_name, terms, options }, context: PluginContext) =>
-      runLookup(plugin_name, terms, options, context, { wantList: true }),
+    run: ({ lookup_plugin, terms, options }, context: PluginContext) =>
+      runLookup(lookup_plugin, terms, options, context, { wantList: true }),
   }),
   declare('global', {
     name: 'now',

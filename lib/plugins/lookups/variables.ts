@@ -1,12 +1,11 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { undefinedName } from '../../jinja/runtime/undefined.js';
-import { unsupported, valueError } from '../../python/errors.js';
-import { text } from '../../python/parameter-types.js';
+import { valueError } from '../../python/errors.js';
 import { anything, maybeUndefined, optional, rest } from '../../python/parameters.js';
 import { compileRegex } from '../../python/regex/index.js';
 import type { Value } from '../../python/values.js';
 import { defineLookup } from '../define.js';
-import { booleanOption, choice, textTerms } from './options.js';
+import { textTerms } from './options.js';
 
 export const vars = defineLookup({
   name: 'vars',
@@ -63,29 +62,5 @@ export const inventoryHostnames = defineLookup({
       if (error instanceof VarforgeError && error.code === 'not-found') return [];
       throw error;
     }
-  },
-});
-
-export const config = defineLookup({
-  name: 'config',
-  summary: "Gives settings of ansible-core, from the project's ansible.cfg or their defaults.",
-  params: {
-    terms: rest(),
-    on_missing: choice('error', 'warn', 'skip'),
-    plugin_type: optional(text()),
-    plugin_name: optional(text()),
-    show_origin: booleanOption({ default: false }),
-  },
-  run({ terms, on_missing, plugin_type, plugin_name, show_origin }, context): Value[] {
-    if (plugin_type || plugin_name) throw unsupported("looking up a plugin's settings");
-    if (show_origin) throw unsupported('show_origin in the config lookup');
-    return textTerms(terms).flatMap((name) => {
-      const value = context.config.lookUp(name);
-      if (value !== undefined) return [value];
-      const error = valueError(`ansible-core has no setting '${name}'`);
-      if (on_missing === 'error') throw error;
-      if (on_missing === 'warn') context.warn(error.toDiagnostic());
-      return [];
-    });
   },
 });

@@ -17,7 +17,7 @@ force_handlers = maybe
 inject_facts_as_vars = No
 roles_path = roles:../common:{{CWD}}/more:~/roles
 inventory = prod, stage
-facts_modules = 'a', b
+callbacks_enabled = 'a', b
 ansible_managed = 50%
     of it
 
@@ -39,7 +39,7 @@ it.each([
   expect(config.get('INJECT_FACTS_AS_VARS')).toBe(false);
   expect(config.get('DEFAULT_ROLES_PATH')).toEqual(['/repo/roles', '/common', '/repo/more', '~/roles']);
   expect(config.get('DEFAULT_HOST_LIST')).toEqual(['/repo/prod', '/repo/stage']);
-  expect(config.get('FACTS_MODULES')).toEqual(['a', 'b']);
+  expect(config.get('CALLBACKS_ENABLED')).toEqual(['a', 'b']);
   expect(config.get('DEFAULT_MANAGED_STR')).toBe('50%\nof it\n\nends');
   expect(config.get('DEFAULT_HASH_BEHAVIOUR')).toBe('replace');
   expect(config.raw('varforge', 'dialect')).toBe('legacy');
@@ -73,12 +73,17 @@ it('keeps nothing from one request for another with other settings', async () =>
   expect(await groups({ ANSIBLE_CONFIG: 'ci' })).toContain('a_b');
 });
 
-it('looks up only what it can know', () => {
-  const config = parse('');
-  expect(config.lookUp('DEFAULT_TIMEOUT')).toBe(10n);
-  expect(config.lookUp('constructor')).toBeUndefined();
-  expect(faultOf(() => config.lookUp('DEFAULT_ROLES_PATH'))?.code).toBe('unsupported');
-  expect(faultOf(() => config.lookUp('PAGER'))?.code).toBe('unsupported');
+it('looks up only what it can know', async () => {
+  const templates = ['DEFAULT_TIMEOUT', 'constructor', 'DEFAULT_ROLES_PATH', 'DEFAULT_LOCAL_TMP'].map(
+    (name) => `{{ lookup('config', '${name}') }}`,
+  );
+  const { hosts } = await ask({ hosts: 'web1' }, { op: 'render', inventory: ['hosts'], templates });
+  expect(hosts.web1.map(({ value, error }) => value ?? error.code)).toEqual([
+    10,
+    'template',
+    'unsupported',
+    'unsupported',
+  ]);
 });
 
 it.each([
