@@ -11,8 +11,9 @@ import { AwsStores } from './aws/stores.js';
 import { Ec2Listings } from './ec2/ec2-listings.js';
 import type { Environment } from './environment.js';
 import { FileFactCache } from './facts/file-cache.js';
-import { directoryFiles, isDirectory } from './files/directory-files.js';
+import { DirectoryTree, directoryFiles, isDirectory } from './files/directory-files.js';
 import { openProject } from './files/open-project.js';
+import { pinDirectory } from './files/pinned-tree.js';
 import {
   isProjectName,
   isRevisionId,
@@ -41,12 +42,21 @@ export function localBackend(environment: Environment): Backend {
 
     async openProject(reference: string, opening?: Opening): Promise<OpenProject> {
       const location = locate(reference, environment);
-      if ('bucket' in location) return openProject((await stores.snapshot(location)).files);
-      const { directory, revision } = location;
-      if (revision === undefined)
-        return openProject(directoryFiles(directory, { portableRoot: opening?.portableRoot, limits }));
-      const { gitRevisionFiles } = await import('./files/git-files.js');
-      return openProject(gitRevisionFiles(directory, revision, limits));
+      const pin = opening?.pin;
+      if ('bucket' in location) return stores.openProject(location, pin);
+      const { directory } = location;
+      const revision = pin ? (pin.manifest ? undefined : pin.revision) : location.revision;
+      if (revision === undefined) {
+        const files = directoryFiles(directory, {
+          portableRoot: opening?.portableRoot,
+          manifest: pin?.manifest,
+          limits,
+        });
+        return openProject(files, () => pin ?? pinDirectory(new DirectoryTree(directory)));
+      }
+      const { gitRevisionFiles, resolveCommit } = await import('./files/git-files.js');
+      const commit = resolveCommit(directory, revision);
+      return openProject(gitRevisionFiles(directory, commit, limits), () => ({ revision: commit }));
     },
 
     baseOf(project: string, base: string): string {

@@ -55,6 +55,10 @@ export class BroughtFiles implements ProjectFiles {
   }
 
   /** A request carries no modes. */
+  modeOf(): number {
+    return 0o644;
+  }
+
   isExecutable(path: string): boolean {
     return this.#texts.get(path)?.startsWith('#!') === true && !/\.(?:ini|ya?ml)$/.test(path);
   }

@@ -1,10 +1,33 @@
 import type { Limits } from '../diagnostics/limits.js';
 import type { FactCache } from '../facts/cache.js';
 import type { RefreshSetup } from '../facts/source.js';
-import type { ProjectFiles } from '../formats/project-files.js';
+import type { EntryKind, ProjectFiles } from '../formats/project-files.js';
 import type { ListingQuery } from '../project/inventory/listing.js';
 
+/** What a directory held at one time: the entries of each folder, by the folder's path. */
+export interface Manifest {
+  /** Epoch milliseconds. */
+  readonly time: number;
+  readonly folders: Readonly<Record<string, readonly (readonly [string, ManifestEntry])[]>>;
+}
+
+/** A file has a digest, or where that would take too long, its time of change. */
+export type ManifestEntry = ({ readonly type: EntryKind } | { readonly type: 'link'; readonly target: string }) & {
+  readonly size?: number;
+  readonly mode?: number;
+  readonly sha256?: string;
+  readonly changedAt?: number;
+};
+
+/** With this, a project can be opened again as it was. */
+export interface Pin {
+  readonly revision: string;
+  /** For a directory, which keeps no revisions of its own. */
+  readonly manifest?: Manifest | undefined;
+}
+
 export interface OpenProject {
+  pin(): Pin;
   /**
    * Runs synchronous `work` on one consistent view of the files. Where files are fetched on demand, a miss
    * unwinds `work` and it runs again, so it must start from nothing each time.
@@ -16,6 +39,8 @@ export interface OpenProject {
 export interface Opening {
   /** Presents a directory under `/project`, as both sides of a `diff` need. */
   readonly portableRoot: boolean;
+  /** What cannot be given as it was then is a `conflict`. */
+  readonly pin?: Pin | undefined;
   /** It may name folders of roles and collections, so it counts only where the request may see secrets too. */
   readonly env?: ReadonlyMap<string, string> | undefined;
   /** For the caller's own Ansible, if that is trusted to run. */

@@ -30,10 +30,10 @@ const NO_EFFECTS: readonly Effect[] = [];
 
 function outcomeOf(
   invocation: Invocation,
-  { result, failed, changed, fault }: JudgedResult,
+  { result, failed, changed, fault, retryAfter }: JudgedResult,
   effects: readonly Effect[],
 ): Outcome {
-  return { invocation, result, failed, changed, fault, effects: failed ? NO_EFFECTS : effects };
+  return { invocation, result, failed, changed, fault, retryAfter, effects: failed ? NO_EFFECTS : effects };
 }
 
 function skipped(invocation: Invocation): Outcome {
@@ -97,7 +97,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     );
     draft.scope = draft.scope.with(...layers);
   }
-  const judged = judgeResult(withNoLog(done.result, invocation), draft);
+  const judged = judgeResult(withNoLog(done.result, invocation), draft, invocation.attempt);
   if (judged.result instanceof Unknown) {
     draft.needs = mergeNeeds(draft.needs, judged.result.needs);
     return undefined;
@@ -119,6 +119,9 @@ function performRemotely(invocation: Invocation): Outcome {
   const needs: readonly Need[] = given
     ? NO_NEEDS
     : [isImplicit ? { kind: 'facts', host, id } : invocation.resultNeed()];
+  // The task's own conditions wait for the result, since a lookup in them must see what the task did.
+  if (!given && step.run.live)
+    return outcomeOf(invocation, { result: new Unknown(needs), failed: false, changed: needs }, NO_EFFECTS);
   const factNeeds = (): Need[] => [{ kind: 'facts', host: invocation.delegate?.name ?? host, id }];
   const effect = given
     ? factsEffect(action, given)
@@ -131,7 +134,7 @@ function performRemotely(invocation: Invocation): Outcome {
     const injectsAll = draft.scope.place.session.project.config.get('INJECT_FACTS_AS_VARS');
     draft.scope = draft.scope.with(...factTiers(facts, { injectsAll, onNeeded: undefined }));
   }
-  const judged = judgeResult(given ?? new Unknown(needs), draft);
+  const judged = judgeResult(given ?? new Unknown(needs), draft, invocation.attempt);
   if (judged.fault) draft.fail(judged.fault);
 
   return outcomeOf(invocation, judged, effect ? [effect] : NO_EFFECTS);

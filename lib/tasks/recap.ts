@@ -6,6 +6,7 @@ import { Unknown } from '../eval/unknown/doubts.js';
 import { isInclude } from '../project/playbook/task.js';
 import { toText } from '../python/text.js';
 import { flagOf } from './fields/keywords.js';
+import { hasNoLog } from './fields/no-log.js';
 import type { Outcome } from './perform.js';
 import { says } from './result-conditions.js';
 import type { Step } from './run.js';
@@ -56,11 +57,7 @@ function errorOf({ kind, outcome: { invocation, result, fault } }: Mishap): Diag
   const own = fault ?? payload.faults[0];
   const said = own?.message ?? (result instanceof Unknown ? undefined : result.get('msg')) ?? `the task says ${kind}`;
   // As in Ansible's own output, `no_log` holds even for a caller who may see secrets.
-  if (
-    draft.task.inherited.isSecret ||
-    (flagOf(draft, 'no_log') ?? draft.scope.place.session.project.config.get('DEFAULT_NO_LOG')) ||
-    (holdsSecret(said) && !draft.scope.place.session.reveal)
-  )
+  if (hasNoLog(draft) || (holdsSecret(said) && !draft.scope.place.session.reveal))
     return { code: own?.code ?? 'failed', message: MASK, source: payload.source };
   const message = toText(withoutSecrets(said)).slice(0, LONGEST_MESSAGE);
   return (own ?? new VarforgeError('failed', message)).locatedAt(payload.source).toDiagnostic();

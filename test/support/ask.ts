@@ -10,7 +10,7 @@ export function memoryBackend(projects, settings = {}) {
   const cache = new MemoryFactCache();
   return {
     allowsReveal: true,
-    openProject: async (name) => openProject(memoryFiles(projects[name], limits)),
+    openProject: async (name) => openProject(memoryFiles(projects[name], limits), () => ({ revision: name })),
     factCache: async () => cache,
     vaultPasswords: async () => [],
     ...settings,

@@ -1,11 +1,14 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { S3Client } from '@aws-sdk/client-s3';
+import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Limits } from '../../diagnostics/limits.js';
 import type { FactCache } from '../../facts/cache.js';
 import { retentionFromEnvironment } from '../../facts/retention.js';
+import type { OpenProject, Pin } from '../../service/backend.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { Snapshot } from '../files/memory-files.js';
-import type { S3Location } from '../s3/location.js';
+import { openProject } from '../files/open-project.js';
+import { isRevisionId, type S3Location, s3Url } from '../s3/location.js';
 import type { S3Projects } from '../s3/projects.js';
 
 /** Projects in S3 and facts in DynamoDB. Each client's code is loaded on first use, so that a process starts fast. */
@@ -23,6 +26,16 @@ export class AwsStores {
     const { s3Client } = await import('../s3/bucket.js');
     this.#s3 ??= s3Client(this.environment);
     return this.#s3;
+  }
+
+  /** With `pin`, the project as it was then. */
+  async openProject(location: S3Location, pin: Pin | undefined): Promise<OpenProject> {
+    const revision = isRevisionId(pin?.revision) ? pin.revision : location.revision;
+    const { files, version } = await this.snapshot({ ...location, revision });
+    if (!pin || pin.revision === version) return openProject(files, () => ({ revision: version }));
+    throw new VarforgeError('conflict', `the files in ${s3Url(location)} have changed since the run started`, {
+      hint: 'Start a new run. A run of a revision from `varforge publish` never has this problem.',
+    });
   }
 
   async snapshot(location: S3Location): Promise<Snapshot> {

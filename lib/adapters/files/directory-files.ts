@@ -3,10 +3,12 @@ import { join, relative } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import type { Manifest } from '../../service/backend.js';
 import { type FileDetails, type FileTree, PORTABLE_ROOT, type TreeEntry, TreeFiles } from './file-tree.js';
 import { ignoredPaths } from './git.js';
 import { IgnoredFiles } from './ignored-files.js';
 import { onDisk } from './on-disk.js';
+import { PinnedTree } from './pinned-tree.js';
 
 const ANY_EXECUTE_BIT = 0o111;
 
@@ -34,7 +36,7 @@ export class DirectoryTree implements FileTree {
     const known = this.#details.get(file);
     if (known) return known;
     const { size, mode } = this.#onDisk(file, (path) => statSync(path));
-    const details = { size, executable: (mode & ANY_EXECUTE_BIT) !== 0 };
+    const details = { size, mode: mode & 0o777, executable: (mode & ANY_EXECUTE_BIT) !== 0 };
     this.#details.set(file, details);
     return details;
   }
@@ -58,11 +60,17 @@ export interface DirectoryOptions {
   readonly limits?: Limits;
   /** Present the files under `/project`, and not under their real path. */
   readonly portableRoot?: boolean | undefined;
+  /** Present the files as they were then. */
+  readonly manifest?: Manifest | undefined;
 }
 
 export function directoryFiles(directory: string, options: DirectoryOptions = {}): ProjectFiles {
   const tree = new DirectoryTree(directory);
-  return new TreeFiles(options.portableRoot ? PORTABLE_ROOT : tree.location, tree, options.limits ?? DEFAULT_LIMITS);
+  return new TreeFiles(
+    options.portableRoot ? PORTABLE_ROOT : tree.location,
+    options.manifest ? new PinnedTree(tree, options.manifest) : tree,
+    options.limits ?? DEFAULT_LIMITS,
+  );
 }
 
 export function isDirectory(path: string): boolean {

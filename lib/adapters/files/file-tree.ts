@@ -15,6 +15,8 @@ export type TreeEntry = { readonly type: EntryKind } | { readonly type: 'link'; 
 export interface FileDetails {
   readonly size: number;
   readonly executable: boolean;
+  /** The permission bits, where the tree keeps more of them than `executable`. */
+  readonly mode?: number;
 }
 
 /** Where files are stored. Paths are relative, `''` is the root, and no path leads through a link. */
@@ -91,6 +93,12 @@ export class TreeFiles implements ProjectFiles {
   isExecutable(path: string): boolean {
     const place = this.#find(path);
     return place?.type === 'file' && this.tree.details(place.path).executable;
+  }
+
+  modeOf(path: string): number {
+    const place = this.#find(path);
+    const details = place?.type === 'file' ? this.tree.details(place.path) : undefined;
+    return details?.mode ?? (details?.executable ? 0o755 : 0o644);
   }
 
   isIgnored(path: string): boolean {

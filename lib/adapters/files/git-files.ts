@@ -38,6 +38,12 @@ export function gitRevisionFiles(directory: string, revision: string, limits: Li
   return new TreeFiles(PORTABLE_ROOT, new CheckoutTree(committed, disk, reader.ignored), limits);
 }
 
+/** The commit that a branch or a tag stands for now. */
+export function resolveCommit(directory: string, revision: string): string {
+  const id = tryGit(directory, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  return id?.toString().trim() ?? resolveTree(directory, revision);
+}
+
 function resolveTree(directory: string, revision: string): string {
   // Unlike the quiet lookup below, this reports in git's words that there is no repository, or none that it trusts.
   git(directory, ['rev-parse', '--git-dir']);

@@ -1,6 +1,6 @@
 import { Signal } from '../../diagnostics/errors.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
-import type { OpenProject } from '../../service/backend.js';
+import type { OpenProject, Pin } from '../../service/backend.js';
 
 /** Unwinds synchronous work that reads a file which has not been fetched yet. */
 export class FetchNeeded extends Signal {
@@ -10,8 +10,9 @@ export class FetchNeeded extends Signal {
 }
 
 /** Any project serves the misses of any other, so `work` may also read the files of a second one, as `diff` does. */
-export function openProject(files: ProjectFiles): OpenProject {
+export function openProject(files: ProjectFiles, pin: () => Pin): OpenProject {
   return {
+    pin,
     async withFiles<T>(work: (files: ProjectFiles) => T): Promise<T> {
       for (;;) {
         try {

@@ -4,7 +4,7 @@ import { type Limits, limitsFromEnvironment } from '../../diagnostics/limits.js'
 import type { FactCache } from '../../facts/cache.js';
 import type { RefreshSetup } from '../../facts/source.js';
 import type { ListingQuery } from '../../project/inventory/listing.js';
-import type { Backend, OpenProject } from '../../service/backend.js';
+import type { Backend, OpenProject, Pin } from '../../service/backend.js';
 import { execute } from '../../service/execute.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
 import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
@@ -12,7 +12,6 @@ import { AwsStores } from '../aws/stores.js';
 import { Ec2Listings } from '../ec2/ec2-listings.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { RefreshContext } from '../facts/refresh-sources.js';
-import { openProject } from '../files/open-project.js';
 import { isRevisionId, namedLocation, parseProjectName } from '../s3/location.js';
 import { InvocationClock, type LambdaContext } from './clock.js';
 import { type Envelope, isEnvelope } from './envelope.js';
@@ -102,7 +101,7 @@ export class Deployment {
       limits: this.#limits,
       deadline,
       allowsReveal: this.environment.VARFORGE_ALLOW_REVEAL === 'true',
-      openProject: (reference) => this.#openProject(reference, record),
+      openProject: (reference, opening) => this.#openProject(reference, opening?.pin, record),
       baseOf: (project, base) => (isRevisionId(base) ? `${parseProjectName(project).name}@${base}` : base),
       factCache: (reference, scope) => this.#factCache(reference, scope),
       refreshSetup: (reference, scope) => this.#refreshSetup(reference, scope),
@@ -111,10 +110,10 @@ export class Deployment {
     };
   }
 
-  async #openProject(reference: string, record: RequestRecord): Promise<OpenProject> {
-    const { files, version } = await this.#stores.snapshot(namedLocation(this.#bucket(), reference));
-    record.versions[reference] = version;
-    return openProject(files);
+  async #openProject(reference: string, pin: Pin | undefined, record: RequestRecord): Promise<OpenProject> {
+    const project = await this.#stores.openProject(namedLocation(this.#bucket(), reference), pin);
+    record.versions[reference] = project.pin().revision;
+    return project;
   }
 
   async #factCache(reference: string, scope: string): Promise<FactCache> {

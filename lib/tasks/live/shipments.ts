@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { withoutSecrets } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
+import type { ProjectFiles } from '../../formats/project-files.js';
 import { isVault } from '../../formats/vault.js';
 import type { Project } from '../../project/project.js';
 import type { Dict } from '../../python/dict.js';
@@ -28,6 +29,10 @@ export interface Shipment {
   readonly path: string;
   readonly files: readonly ShippedFile[];
   readonly emptyFolders: readonly string[];
+}
+
+export function octalMode(files: ProjectFiles, path: string): string {
+  return files.modeOf(path).toString(8).padStart(4, '0');
 }
 
 /** The files that a run's payloads have named so far. Each is hashed once, however many hosts get it. */
@@ -80,7 +85,7 @@ export class Shipments {
     const file = {
       path: project.relative(path),
       sha256: createHash('sha256').update(value).digest('hex'),
-      mode: files.isExecutable(path) ? '0755' : '0644',
+      mode: octalMode(files, path),
       link: real === posix.join(folder, posix.basename(path)) ? undefined : posix.relative(folder, real),
       isSecret: secret,
       read: () => value,
