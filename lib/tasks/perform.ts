@@ -10,6 +10,7 @@ import type { Value } from '../python/values.js';
 import { ANY_HOST, type Effect } from './effects.js';
 import { factsEffect, isFactModule, pendingFactsEffect } from './fact-modules.js';
 import { type Arguments, argumentsOf, environmentOf } from './fields/arguments.js';
+import { withBecomeOptions } from './fields/become-options.js';
 import { rendersTemplate, templateContent } from './fields/content.js';
 import { flagOf, optionsOf } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
@@ -171,7 +172,7 @@ function evaluateFields(invocation: Invocation, local: LocalAction | undefined):
   else {
     payload.environment = environment;
     payload.target = target;
-    payload.options = optionsOf(draft);
+    payload.options = withBecomeOptions(optionsOf(draft), target, draft);
   }
   return args;
 }

@@ -1,9 +1,13 @@
+import { withoutSecrets } from '../../eval/finalize.js';
+import { requireFile } from '../../plugins/search-path.js';
 import { isInclude } from '../../project/playbook/task.js';
 import { Dict } from '../../python/dict.js';
+import { toText } from '../../python/text.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import type { TaskPayload } from '../payload.js';
-import type { Shipment, Shipments } from './shipments.js';
+import { withConfiguredVariables } from './configured-variables.js';
+import { octalMode, type Shipment, type Shipments } from './shipments.js';
 
 /** A payload that is waiting for an executor. */
 export interface Handout {
@@ -23,6 +27,15 @@ export function isForExecutor({ status, local, action }: TaskPayload): boolean {
   return status === 'ready' && !local && !isInclude(action);
 }
 
+/** A template goes out as its content, so an executor has no file whose mode it could preserve. */
+function settlePreservedMode({ payload, draft: { scope } }: Invocation): void {
+  if (payload.content === undefined || payload.args?.get('mode') !== 'preserve') return;
+  const { files } = scope.place.session.project;
+  const name = toText(withoutSecrets(payload.args.get('src') ?? ''));
+  const path = requireFile({ files, searchPath: () => scope.place.searchPath }, 'templates', name);
+  payload.args = payload.args.copy().set('mode', octalMode(files, path));
+}
+
 /** Nothing after a setback with its files, which the invocation's draft then holds. */
 export function handoutOf(
   invocation: Invocation,
@@ -32,7 +45,9 @@ export function handoutOf(
   const { payload, draft } = invocation;
   const packed = draft.field(() => ({ shipment: shipments.of(payload, draft.scope) }));
   if (!packed) return undefined;
-  const throttle = Number(payload.options?.get('throttle') ?? 0);
+  payload.target &&= withConfiguredVariables(payload.target, draft.scope.place.session.project.config);
+  settlePreservedMode(invocation);
+  const throttle = Number(withoutSecrets(payload.options?.get('throttle') ?? 0));
   const options = payload.options?.entries().filter(([name]) => !OPTIONS_OF_THE_RUN.includes(name));
   payload.options = options?.length ? new Dict(options) : undefined;
   applyNoLog(invocation);

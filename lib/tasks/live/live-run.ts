@@ -190,6 +190,8 @@ export class LiveRun implements Results {
   /** No result or answer lifts this. Only a call that brings what is lacking, such as a vault password, gets past it. */
   *#hold({ payload, draft }: Invocation, needs: readonly Need[]): Walk {
     for (const fault of draft.faults) abortIfOfTheCall(fault);
+    // Such a need was met outside any lookup, so only a new walk can use its answer.
+    if (needs.some((need) => 'key' in need)) throw new Blocked(needs);
     Object.assign(this.waits.get(payload.host) as Wait, {
       needs,
       fault: needs.length > 0 ? undefined : draft.faults[0],

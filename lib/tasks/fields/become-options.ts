@@ -1,0 +1,32 @@
+import { withoutSecrets } from '../../eval/finalize.js';
+import { configuredOption } from '../../formats/options.js';
+import { Dict } from '../../python/dict.js';
+import { toText } from '../../python/text.js';
+import type { Draft } from '../draft.js';
+import type { Target } from '../payload.js';
+import { settingOf } from './keywords.js';
+
+/** Adds `become_flags` and `become_exe`, where they count. A variable beats the keyword, which beats ansible.cfg. */
+export function withBecomeOptions(
+  options: Dict | undefined,
+  target: Target | undefined,
+  draft: Draft,
+): Dict | undefined {
+  if (!target?.become) return options;
+  const { config } = draft.scope.place.session.project;
+  const method = toText(withoutSecrets(target.become.method));
+  let all = options;
+  for (const [name, ending, setting] of [
+    ['become_flags', 'flags', 'DEFAULT_BECOME_FLAGS'],
+    ['become_exe', 'exe', 'DEFAULT_BECOME_EXE'],
+  ] as const) {
+    const value =
+      target.variables?.get(`ansible_${method}_${ending}`) ??
+      target.variables?.get(`ansible_${name}`) ??
+      (draft.task.inherited.settings.has(name) ? draft.field(() => settingOf(draft, name)) : undefined) ??
+      configuredOption(config, `become ${method}`, name) ??
+      (config.get(setting) || undefined);
+    if (value !== undefined) all = (all ?? new Dict()).set(name, value);
+  }
+  return all;
+}
