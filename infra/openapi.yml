@@ -1336,6 +1336,17 @@ paths:
                     required:
                       - result
                     additionalProperties: false
+                playbooks:
+                  description: Several playbooks, relative to the project.
+                  type: array
+                  items:
+                    type: string
+                all:
+                  description: The targets of varforge.yml, or else every playbook that the project has.
+                  type: boolean
+                since:
+                  description: A project or revision. What it already had is not reported.
+                  type: string
       responses:
         "200":
           description: The answer.
@@ -1537,9 +1548,20 @@ paths:
                     required:
                       - result
                     additionalProperties: false
+                playbooks:
+                  description: Several playbooks, relative to the project.
+                  type: array
+                  items:
+                    type: string
+                all:
+                  description: The targets of varforge.yml, or else every playbook that the project has.
+                  type: boolean
                 saveFacts:
                   description: Once the plan is complete, write the facts that it set to the cache.
                   type: boolean
+                since:
+                  description: A project or revision. What it already had is not reported.
+                  type: string
       responses:
         "200":
           description: The answer.

@@ -1,5 +1,6 @@
 // What explain, check and diff answer. The library exports these types, so they draw on none of the engine's.
-import type { Diagnostic, Source } from '../diagnostics/diagnostic.js';
+import type { Diagnostic, DiagnosticCode, Source } from '../diagnostics/diagnostic.js';
+import type { FindingCode } from '../diagnostics/finding-codes.js';
 import type { Need } from '../diagnostics/unknown.js';
 
 /** @typeParam V How a variable's value is held. */
@@ -33,11 +34,14 @@ export interface Excerpt {
   length: number;
 }
 
-export interface Finding extends Diagnostic {
+export interface Finding extends Omit<Diagnostic, 'code'> {
+  code: DiagnosticCode | FindingCode;
   /** Empty where the fault stops the whole run. */
   hosts: string[];
   /** The first task that met it. */
   task?: Source | undefined;
+  /** Where several are checked: the first playbook that met it. */
+  playbook?: string | undefined;
   /** Set where something that only a real run can tell decides whether the task runs. */
   conditional?: true | undefined;
   excerpt?: Excerpt | undefined;
@@ -47,11 +51,17 @@ export interface Finding extends Diagnostic {
 export type AwaitedKind = Need['kind'] | 'play';
 
 export interface CheckSummary {
+  /** What was checked. `inventory` is absent where the request or ansible.cfg gives it. */
+  targets: { playbook?: string | undefined; inventory?: readonly string[] | undefined }[];
   hosts: number;
   /** Payloads, or variables where there is no playbook. */
   checked: number;
   findings: number;
   warnings: number;
+  /** Findings and warnings that a comment or varforge.yml accepts. */
+  ignored: number;
+  /** With `since`: those that the base had too. */
+  old?: number | undefined;
   /** How many of those checked wait for something that only a real run can tell. */
   deferred: number;
   /** The same, by what they wait for. One may wait for several kinds. */

@@ -43,6 +43,9 @@ const keptResults = new WeakMap<ProjectFiles, { signature: string; results: Map<
 /** One request's view of a repo: its files, settings and vault passwords. */
 export class Project {
   readonly config: AnsibleConfig;
+  /** The files that this request has used, and the variables of those that hold some. */
+  readonly pathsRead = new Set<string>();
+  readonly variablesRead = new Set<ReadonlyDefinitions>();
   /** The request's `inventoryFiles`. */
   brought: (Project & { readonly sources: readonly string[] }) | undefined;
   readonly #kept: Map<string, unknown>;
@@ -104,6 +107,7 @@ export class Project {
   readBytes(path: string): Loaded<Uint8Array> {
     const read = this.#read.get(path) ?? this.#readAfresh(path);
     this.#read.set(path, read);
+    this.pathsRead.add(path);
     return read;
   }
 
@@ -145,6 +149,7 @@ export class Project {
       const message = 'this file holds a list of dictionaries, which ansible-core 2.20 refuses here';
       this.warn({ code: 'type', message, source: start, hint: 'Write one dictionary.' });
     }
+    this.variablesRead.add(file.definitions);
     return file.definitions;
   }
 
@@ -156,6 +161,7 @@ export class Project {
 
   #parse<T>(purpose: string, path: string, convert: (value: Value) => T): Loaded<T> {
     const key = `${purpose} ${path}`;
+    this.pathsRead.add(path);
     let parsed = (this.#kept.get(key) ?? this.#secretParses.get(key)) as Parsed<T> | undefined;
     if (!parsed) {
       const read = this.readBytes(path);

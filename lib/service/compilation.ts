@@ -5,13 +5,17 @@ import { VarforgeError } from '../diagnostics/errors.js';
 import { Circumstances } from '../eval/session.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import type { Fleet } from '../hosts/fleet.js';
+import { reviewSettings } from '../project/estate/settings.js';
+import { type Target, type TargetChoice, targetsOf } from '../project/estate/targets.js';
+import type { Project } from '../project/project.js';
 import type { Backend, OpenProject } from './backend.js';
 import { RequestListings } from './listings.js';
-import { type CompilingOperation, envOf, openFleet, type Provisions } from './open-fleet.js';
+import { type CompilingOperation, envOf, openFleet, type Provisions, projectOf } from './open-fleet.js';
 import { openFactCache } from './operations/facts.js';
 import { type Call, dictField } from './protocol/call.js';
 import type { Trailer } from './protocol/responses.js';
 import { RequestFacts } from './request-facts.js';
+import { narrowedTo } from './target-fleet.js';
 
 const MAX_WARNINGS = 500;
 
@@ -19,7 +23,19 @@ const MAX_WARNINGS = 500;
 const SELECTIVE_ROUNDS = 2;
 
 /** Opens the project's hosts afresh, as they are before any task has run. */
-export type OpenFleet = (side?: 'base') => Fleet;
+export type OpenFleet = (side?: 'base', options?: Opening) => Fleet;
+
+/** Opens the project's files and settings without its inventory. */
+export type OpenSide = (side?: 'base') => Project;
+
+interface Opening {
+  /** For `check` and `diff`: the request is narrowed to it, and the facts that varforge.yml assumes are added. */
+  readonly target?: Target;
+  /** Hears the project's warnings in place of the response. */
+  readonly warn?: (warning: Diagnostic) => void;
+}
+
+type Work<T> = (open: OpenFleet, openSide: OpenSide) => T;
 
 function timeOf(now: string | number | undefined): number {
   if (now === undefined) return Date.now();
@@ -57,10 +73,9 @@ export class Compilation {
       const hint = 'It is deployed without VARFORGE_ALLOW_REVEAL=true.';
       throw new VarforgeError('forbidden', 'this deployment reveals no secrets', { hint });
     }
+    const other = request.op === 'diff' ? request.base : request.op === 'check' ? request.since : undefined;
     const references =
-      request.op === 'diff'
-        ? [request.project, backend.baseOf?.(request.project, request.base) ?? request.base]
-        : [request.project];
+      other === undefined ? [request.project] : [request.project, backend.baseOf?.(request.project, other) ?? other];
     const opening = {
       portableRoot: references.length > 1,
       env: backend.allowsReveal ? envOf(call) : undefined,
@@ -85,7 +100,22 @@ export class Compilation {
 
   /** Reads in batches the facts that the work will surely need. A fault is left for the work itself to meet. */
   async prefetchFacts(hostsOf: (fleet: Fleet) => readonly { name: string }[]): Promise<void> {
-    const hosts = await this.compute((open) => hostsOf(open())).catch((error: unknown) => {
+    await this.#prefetch((open) => hostsOf(open()));
+  }
+
+  /** The same for the hosts of every target of a `check` or a `diff`. */
+  async prefetchFactsOfTargets(choice: TargetChoice): Promise<void> {
+    await this.#prefetch((open, openSide) => {
+      const stages = new Map(targetsOf(openSide(), choice).map((each) => [`${each.inventory} ${each.limit}`, each]));
+      return [...stages.values()].flatMap((target) => {
+        const { inventory, options } = open(undefined, { target });
+        return inventory.match(options.limit ?? 'all');
+      });
+    });
+  }
+
+  async #prefetch(findHosts: Work<readonly { name: string }[]>): Promise<void> {
+    const hosts = await this.compute(findHosts).catch((error: unknown) => {
       if (error instanceof VarforgeError && error.source !== undefined && error.code !== 'limit') return [];
       throw error;
     });
@@ -93,7 +123,7 @@ export class Compilation {
   }
 
   /** `work` runs again if it read files or facts that had not been fetched, so it must start from nothing. */
-  async compute<T>(work: (open: OpenFleet) => T): Promise<T> {
+  async compute<T>(work: Work<T>): Promise<T> {
     for (let round = 1; ; round++) {
       const [outcome] = await Promise.allSettled([
         this.#listings.supplying(() => this.project.withFiles((files) => this.#attempt(files, work))),
@@ -107,7 +137,7 @@ export class Compilation {
     }
   }
 
-  #attempt<T>(files: ProjectFiles, work: (open: OpenFleet) => T): T {
+  #attempt<T>(files: ProjectFiles, work: Work<T>): T {
     const { call, backend, facts, vaultPasswords } = this;
     this.#warnings.clear();
     const provisions: Provisions = {
@@ -119,14 +149,18 @@ export class Compilation {
       sharesNothing: backend.sharesNothing,
       warn: (warning) => this.#warn(warning),
     };
-    const open: OpenFleet = (side) => {
-      // The base's warnings are about files that are being replaced.
-      if (side && this.baseFiles) return openFleet(call, this.baseFiles, { ...provisions, warn: () => undefined });
-      const fleet = openFleet(call, files, provisions);
-      this.#knownHosts = () => fleet.inventory.hosts.keys();
+    // The base's warnings are about files that are being replaced.
+    const openSide = (side?: 'base', warn = side ? (): void => undefined : provisions.warn): Project =>
+      projectOf(call, (side && this.baseFiles) || files, { ...provisions, warn });
+    const open: OpenFleet = (side, { target, warn } = {}) => {
+      const project = openSide(side, warn);
+      const fleet = target
+        ? openFleet(narrowedTo(call, target, project), project, provisions, reviewSettings(openSide()).assumptions)
+        : openFleet(call, project, provisions);
+      if (!side) this.#knownHosts = () => fleet.inventory.hosts.keys();
       return fleet;
     };
-    return withBudget(new Budget(backend.limits, backend.deadline), () => work(open));
+    return withBudget(new Budget(backend.limits, backend.deadline), () => work(open, openSide));
   }
 
   #warn(warning: Diagnostic): void {

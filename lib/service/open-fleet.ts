@@ -6,12 +6,14 @@ import { SharedResults } from '../eval/sharing/shared-results.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { constructedEvaluator } from '../hosts/constructed.js';
 import { type FactSupply, Fleet, type RunOptions } from '../hosts/fleet.js';
+import type { Assumption } from '../project/estate/settings.js';
 import type { List } from '../project/inventory/index.js';
 import { Project } from '../project/project.js';
 import { PythonPlugins } from '../project/python-plugins.js';
 import { extraVariablesOf } from './extra-variables.js';
 import { openInventory } from './open-inventory.js';
 import { type Call, dictField } from './protocol/call.js';
+import { withAssumedFacts } from './target-fleet.js';
 
 export type CompilingOperation = 'inventory' | 'vars' | 'render' | 'plan' | 'explain' | 'check' | 'diff';
 
@@ -72,8 +74,17 @@ export function envOf(call: Call<CompilingOperation>): Map<string, string> {
   return new Map(dictField(call, 'env').entries() as [string, string][]);
 }
 
-export function openFleet(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Fleet {
-  const project = new Project(files, provisions.vaultPasswords, provisions.warn, envOf(call));
+export function projectOf(call: Call<CompilingOperation>, files: ProjectFiles, provisions: Provisions): Project {
+  return new Project(files, provisions.vaultPasswords, provisions.warn, envOf(call));
+}
+
+/** @param assumptions Facts that varforge.yml takes for granted. */
+export function openFleet(
+  call: Call<CompilingOperation>,
+  project: Project,
+  provisions: Provisions,
+  assumptions: readonly Assumption[] = [],
+): Fleet {
   const session = sessionOf(call, project, provisions);
   const options = optionsOf(call, project);
   const evaluate = constructedEvaluator(session, provisions.facts, options.extraVariables);
@@ -83,5 +94,5 @@ export function openFleet(call: Call<CompilingOperation>, files: ProjectFiles, p
     { evaluate, list: provisions.list },
     provisions.vaultPasswords,
   );
-  return new Fleet(session, inventory, provisions.facts, options);
+  return new Fleet(session, inventory, withAssumedFacts(provisions.facts, assumptions, inventory), options);
 }

@@ -47,7 +47,7 @@ describe('in a repo with mistakes', () => {
     return cwd;
   }
 
-  it.each(['text', 'github', 'sarif'])('check prints %s', async (format) => {
+  it.each(['text', 'github', 'gitlab', 'sarif'])('check prints %s', async (format) => {
     expect(await screen(`check site.yml --facts facts.yml --format ${format}`, { cwd: mistaken() })).toMatchSnapshot();
   });
 });

@@ -1,8 +1,13 @@
-import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
-import type { VarforgeError } from '../../diagnostics/errors.js';
+import type { Source } from '../../diagnostics/diagnostic.js';
+import type { Severity } from '../../project/estate/settings.js';
 import type { Project } from '../../project/project.js';
 import type { AwaitedKind, CheckSummary, Finding } from '../responses.js';
 import { Excerpts } from './excerpt.js';
+import { isIgnored } from './ignore-comments.js';
+import { SourceLines } from './source-lines.js';
+
+/** A `VarforgeError` is one, and its hint is read only if the fault is reported. */
+export type Fault = Readonly<Pick<Finding, 'code' | 'message' | 'source' | 'hint' | 'subject' | 'chain'>>;
 
 export interface Sighting {
   readonly host?: string | undefined;
@@ -10,60 +15,69 @@ export interface Sighting {
   readonly isConditional?: boolean | undefined;
 }
 
+/** One fault, as the hosts of one task met it. */
 interface Group {
-  readonly fault: VarforgeError;
-  task: Source | undefined;
+  readonly fault: Fault;
+  readonly task: Source | undefined;
+  readonly playbook: string | undefined;
   readonly hosts: Set<string>;
   isConditional: boolean;
 }
 
-/** Equal faults, grouped over hosts. */
 class FaultList {
-  readonly #groups = new Map<string, Group>();
+  readonly groups = new Map<string, Group>();
 
-  constructor(private readonly excerpts: Excerpts | undefined) {}
+  constructor(private readonly report: Report) {}
 
-  add(fault: VarforgeError, { host, task, isConditional = false }: Sighting = {}): void {
-    const key = `${fault.code} ${fault.source} ${fault.message}`;
-    const group = this.#groups.get(key) ?? { fault, task, hosts: new Set(), isConditional };
-    this.#groups.set(key, group);
-    group.task ??= task;
+  add(fault: Fault, { host, task, isConditional = false }: Sighting = {}): void {
+    const key = `${fault.code} ${fault.source} ${task} ${fault.message}`;
+    const { playbook } = this.report;
+    const group = this.groups.get(key) ?? { fault, task, playbook, hosts: new Set(), isConditional };
+    this.groups.set(key, group);
     if (host !== undefined) group.hosts.add(host);
     group.isConditional &&= isConditional;
   }
+}
 
-  /** By file and line. */
-  list(): Finding[] {
-    const findings = Array.from(this.#groups.values(), ({ fault, task, hosts, isConditional }): Finding => {
-      const diagnostic = fault.toDiagnostic();
-      const place = this.excerpts?.locate(diagnostic);
-      return { ...diagnostic, ...place, hosts: [...hosts], task, conditional: isConditional || undefined };
-    });
-    return findings.sort((one, other) => (one.source ?? '').localeCompare(other.source ?? '', 'en', { numeric: true }));
-  }
+export interface Verdict {
+  readonly findings: Finding[];
+  readonly warnings: Finding[];
+  readonly ignored: number;
+}
+
+function identityOf({ code, source, message }: Finding): string {
+  return `${code} ${source} ${message}`;
+}
+
+function byPlace(findings: Iterable<Finding>): Finding[] {
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return [...findings].sort((one, other) => compare(one.source ?? '', other.source ?? ''));
 }
 
 /** All that one check has found so far. */
 export class Report {
-  readonly findings: FaultList;
-  readonly warnings: FaultList;
+  readonly findings: FaultList = new FaultList(this);
+  readonly warnings: FaultList = new FaultList(this);
   readonly hosts = new Set<string>();
-  readonly #counts: Pick<CheckSummary, 'checked' | 'deferred' | 'deferredBy'> = {
+  readonly counts: Pick<CheckSummary, 'checked' | 'deferred' | 'deferredBy'> = {
     checked: 0,
     deferred: 0,
     deferredBy: {},
   };
+  /** The one being checked, where there are several. */
+  playbook: string | undefined;
+  readonly #lines: SourceLines | undefined;
+  readonly #excerpts: Excerpts | undefined;
 
   /** @param project Absent where it could not be opened. */
   constructor(project: Project | undefined) {
-    const excerpts = project && new Excerpts(project);
-    this.findings = new FaultList(excerpts);
-    this.warnings = new FaultList(excerpts);
+    this.#lines = project && new SourceLines(project);
+    this.#excerpts = project && new Excerpts(project);
   }
 
   /** Counts one payload or variable. */
   count(needs: readonly { kind: AwaitedKind }[]): void {
-    const counts = this.#counts;
+    const { counts } = this;
     counts.checked++;
     if (needs.length === 0) return;
     counts.deferred++;
@@ -71,11 +85,45 @@ export class Report {
       counts.deferredBy[kind] = (counts.deferredBy[kind] ?? 0) + 1;
   }
 
-  /** @param others Warnings from loading the project. */
-  finish(others: readonly Diagnostic[]): { findings: Finding[]; warnings: Finding[]; summary: CheckSummary } {
-    const findings = this.findings.list();
-    const warnings = [...this.warnings.list(), ...others.map((warning) => ({ ...warning, hosts: [] }))];
-    const summary = { hosts: this.hosts.size, findings: findings.length, warnings: warnings.length, ...this.#counts };
-    return { findings, warnings, summary };
+  /** Each fault once, by file and line, at the highest severity that any of its sightings has. */
+  verdict(severities: ReadonlyMap<string, Severity>): Verdict {
+    const sorted = { error: new Map<string, Finding>(), warning: new Map<string, Finding>(), off: new Map() };
+    for (const [list, usual] of [
+      [this.findings, 'error'],
+      [this.warnings, 'warning'],
+    ] as const) {
+      for (const group of list.groups.values()) {
+        const finding = this.#findingOf(group, usual);
+        const isAccepted = this.#lines && isIgnored(finding.code, finding.source, finding.task, this.#lines);
+        const findings = sorted[isAccepted ? 'off' : (severities.get(finding.code) ?? usual)];
+        const earlier: Finding | undefined = findings.get(identityOf(finding));
+        findings.set(identityOf(finding), earlier ? merged(earlier, finding) : finding);
+      }
+    }
+    for (const identity of sorted.error.keys()) sorted.warning.delete(identity);
+    return {
+      findings: byPlace(sorted.error.values()),
+      warnings: byPlace(sorted.warning.values()),
+      ignored: sorted.off.size,
+    };
   }
+
+  #findingOf({ fault, task, playbook, hosts, isConditional }: Group, usual: Severity): Finding {
+    const lines = this.#lines;
+    const tracked = (source: Source | undefined): Source | undefined => source && (lines?.tracked(source) ?? source);
+    const { code, message, hint, subject } = fault;
+    const source = tracked(fault.source);
+    const isOfWholeFile = usual === 'warning' && subject === undefined && hosts.size === 0;
+    const chain = fault.chain?.map((link) => ({ ...link, source: tracked(link.source) }));
+    return {
+      ...{ code, message, source, hint, subject, chain },
+      ...(!isOfWholeFile && this.#excerpts?.locate({ code: 'type', message, source, subject })),
+      ...{ hosts: [...hosts], task: tracked(task), playbook, conditional: isConditional || undefined },
+    };
+  }
+}
+
+function merged(first: Finding, other: Finding): Finding {
+  const hosts = [...new Set([...first.hosts, ...other.hosts])];
+  return { ...first, hosts, task: first.task ?? other.task, conditional: first.conditional && other.conditional };
 }

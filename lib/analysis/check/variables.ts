@@ -1,11 +1,9 @@
-import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { isFactName } from '../../hosts/host-facts.js';
 import { listedNames, variableOutcome } from '../../hosts/host-variables.js';
 import type { Host } from '../../project/inventory/index.js';
-import { unusedVarsFiles } from '../../project/vars-folders.js';
 import type { Report } from './report.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -30,13 +28,4 @@ export function checkVariables(fleet: Fleet, host: Host, report: Report, vocabul
 
 function isLeftToPlays({ subject, reason }: VarforgeError, vocabulary: Vocabulary): boolean {
   return subject !== undefined && reason === 'undefined-name' && vocabulary.playsMayDefine(subject);
-}
-
-/** @param playbookFolder The other place beside which group_vars and host_vars are read. */
-export function warnOfUnusedFiles({ inventory, session: { project } }: Fleet, playbookFolder: string): void {
-  for (const folder of new Set([...inventory.sourceFolders, playbookFolder])) {
-    for (const { path, message, hint } of unusedVarsFiles(project, folder, inventory)) {
-      project.warn({ code: 'not-found', message, source: sourceAt(project.relative(path), 1), hint });
-    }
-  }
 }

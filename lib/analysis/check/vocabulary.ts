@@ -1,81 +1,78 @@
-import { posix } from 'node:path';
-import { VarforgeError } from '../../diagnostics/errors.js';
-import { readText } from '../../formats/project-files.js';
 import { isFactName } from '../../hosts/host-facts.js';
 import { isMagicName } from '../../hosts/magic/names.js';
-import type { Project } from '../../project/project.js';
+import type { RepoFiles } from './repo-files.js';
 
-const SEARCHED_FILE = /\.(?:ya?ml|json|toml|ini|j2|md)$|^[^.]+$/;
-const SKIPPED_FOLDER = /^(?:\..*|node_modules|venv|files)$/;
+const SEARCHED_FILE = /\.(?:ya?ml|json|toml|ini|cfg|j2|jinja2?|md|rst|sh|py)$|\/[^./]+$|\/templates\//;
+/** What is sent to hosts as it is may be large, and says nothing of variables. */
+const SENT_FOLDER = /(?:^|\/)files\/(?!.*\.(?:j2|ya?ml)$)/;
+const DOCUMENT = /\.(?:md|rst)$/;
+const SCRIPT = /\.(?:sh|py)$/;
 const INVENTORY_FOLDER = /\/(?:group|host)_vars\//;
 
-/** A key, even in a comment, since that is how roles list what their users may set. */
-const DEFINITION = /(?<![\w.])(\w+)["']?(?::(?=\s)|\s?=(?!=))|\b(?:register|loop_var|index_var|name): +["']?(\w+)/g;
-const GUARD = /(\w+)['"\]]*\s*(?:is +(?:not +)?(?:un)?defined|\|\s*(?:default|d)\b)/g;
+/** Each kind of mention, as a pattern around the name. */
+const MENTIONS = {
+  /** A key, even in a comment, since that is how roles list what their users may set. */
+  definition: (name: string) =>
+    `(?<![\\w.])${name}["']?(?::(?=\\s)|\\s?=(?!=))|\\b(?:register|loop_var|index_var|name): +["']?${name}\\b`,
+  guard: (name: string) => `\\b${name}['"\\]]*\\s*(?:is +(?:not +)?(?:un)?defined|\\|\\s*(?:default|d)\\b)`,
+  use: (name: string) => `\\b${name}\\b(?!["']?(?::\\s|:$|\\s?=(?!=)))`,
+  /** In a README, a script or a CI job. */
+  extraVariable: (name: string) => `(?<=\\s)(?:-e|--extra-vars)\\b.{0,200}?\\b${name}\\\\?["']?\\s?[=:]`,
+};
 
-function capturesOf(pattern: RegExp, text: string): string[] {
-  return Array.from(text.matchAll(pattern), (match) => match[1] ?? match[2] ?? '');
-}
+type Mention = keyof typeof MENTIONS;
 
 /**
- * The names that the project defines or tests for, anywhere. An undefined name that is not among them is a slip
- * of the pen, whatever the run turns out like. It reads the project as plain text, and only when first asked.
+ * What the whole project says of a name, read as plain text. An undefined name that nothing defines or tests for is
+ * a slip of the pen, whatever the run turns out like.
  */
 export class Vocabulary {
-  #names: { anywhere: Set<string>; inPlays: Set<string> } | undefined;
+  /** Their variables, like those of group_vars, are no play's. */
+  readonly inventoryFiles = new Set<string | undefined>();
+  readonly #answers = new Map<string, readonly string[]>();
+  #searched: readonly string[] | undefined;
 
-  /** @param inventoryFiles Their variables, like those of group_vars, are no play's. */
-  constructor(
-    private readonly project: Project,
-    private readonly inventoryFiles: ReadonlySet<string | undefined>,
-  ) {}
+  constructor(private readonly repo: RepoFiles) {}
 
+  defines(name: string): boolean {
+    return this.#filesWith('definition', name).some((path) => !SCRIPT.test(path));
+  }
+
+  /** Whether anything defines it, tests for it, or gives it on a command line. */
   knows(name: string): boolean {
-    return this.#read().anywhere.has(name) || isSupplied(name);
+    return isSupplied(name) || this.defines(name) || this.#filesWith('guard', name).length > 0 || this.isGiven(name);
+  }
+
+  /** Whether the project shows it being given with `-e`. */
+  isGiven(name: string): boolean {
+    return this.#filesWith('extraVariable', name).length > 0;
+  }
+
+  isRead(name: string): boolean {
+    return this.#filesWith('use', name).some((path) => !DOCUMENT.test(path));
   }
 
   /** Whether a play, a role or a run may define it. */
   playsMayDefine(name: string): boolean {
-    return this.#read().inPlays.has(name) || isSupplied(name);
+    const isOfPlays = (path: string): boolean =>
+      /\.ya?ml$/.test(path) && !INVENTORY_FOLDER.test(path) && !this.inventoryFiles.has(path);
+    return isSupplied(name) || this.#filesWith('definition', name).some(isOfPlays);
   }
 
-  #read(): { anywhere: Set<string>; inPlays: Set<string> } {
-    if (this.#names) return this.#names;
-    const [anywhere, inPlays] = [new Set<string>(), new Set<string>()];
-    for (const path of this.#filesIn(this.project.files.root, new Set())) {
-      const text = this.#textOf(path);
-      const isOfPlays = /\.ya?ml$/.test(path) && !INVENTORY_FOLDER.test(path) && !this.inventoryFiles.has(path);
-      for (const name of capturesOf(GUARD, text)) anywhere.add(name);
-      for (const name of capturesOf(DEFINITION, text)) {
-        anywhere.add(name);
-        if (isOfPlays) inPlays.add(name);
-      }
+  #filesWith(mention: Mention, name: string): readonly string[] {
+    const { repo } = this;
+    const key = `${mention} ${name}`;
+    let paths = this.#answers.get(key);
+    if (!paths) {
+      const pattern = new RegExp(MENTIONS[mention](name.replace(/\W/g, '.')), 'm');
+      this.#searched ??= repo.paths.filter((path) => {
+        const relative = repo.project.relative(path);
+        return SEARCHED_FILE.test(`/${relative}`) && !SENT_FOLDER.test(relative);
+      });
+      paths = this.#searched.filter((path) => repo.text(path).includes(name) && pattern.test(repo.text(path)));
+      this.#answers.set(key, paths);
     }
-    this.#names = { anywhere, inPlays };
-    return this.#names;
-  }
-
-  /** @param visited Real paths, since links can form a circle. */
-  *#filesIn(folder: string, visited: Set<string>): Generator<string> {
-    const { files } = this.project;
-    if (visited.has(files.realPath(folder))) return;
-    visited.add(files.realPath(folder));
-    for (const name of files.list(folder)) {
-      const path = posix.join(folder, name);
-      const kind = files.kind(path);
-      if (kind === 'directory' && !SKIPPED_FOLDER.test(name)) yield* this.#filesIn(path, visited);
-      else if (kind === 'file' && SEARCHED_FILE.test(name)) yield path;
-    }
-  }
-
-  /** A file that cannot be read defines nothing, and is no fault unless a task reads it. */
-  #textOf(path: string): string {
-    try {
-      return readText(this.project.files, path);
-    } catch (error) {
-      if (error instanceof VarforgeError) return '';
-      throw error;
-    }
+    return paths;
   }
 }
 

@@ -1,9 +1,13 @@
+import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Finding } from '../../analysis/responses.js';
 import { splitSource } from '../../diagnostics/diagnostic.js';
 import { bySeverity, type CheckResult, notesOf, summaryLines } from './check-text.js';
 import { chainText } from './diagnostics.js';
 import { safe } from './text.js';
+
+/** GitHub puts no more than these on the page for one step, of errors and of warnings each. */
+const MOST_ANNOTATIONS = 10;
 
 interface Place {
   readonly file: string;
@@ -13,9 +17,9 @@ interface Place {
   readonly endColumn: number | undefined;
 }
 
-function placeOf({ source, excerpt }: Finding, folder: string): Place | undefined {
-  if (source === undefined) return undefined;
-  const { path, line } = splitSource(source);
+/** Code scanning refuses a whole report if one result has no place, so such a finding goes to the first playbook. */
+function placeOf({ source, task, excerpt }: Finding, { folder, summary }: CheckResult): Place {
+  const { path, line } = splitSource(source ?? task ?? `${summary.targets[0]?.playbook ?? 'ansible.cfg'}:1`);
   return {
     file: posix.join(folder, path),
     line,
@@ -33,9 +37,9 @@ function messageOf(finding: Finding, { labels }: CheckResult): string {
 /** GitHub Actions' workflow commands. */
 export function checkGithub(result: CheckResult): string[] {
   const commands = bySeverity(result).map(([finding, severity]) => {
-    const { file, line, column: col, endColumn } = placeOf(finding, result.folder) ?? {};
+    const { file, line, column: col, endColumn } = placeOf(finding, result);
     const properties = Object.entries({
-      file: file && safe(file),
+      file: safe(file),
       line,
       col,
       endColumn,
@@ -43,9 +47,13 @@ export function checkGithub(result: CheckResult): string[] {
     })
       .filter(([, value]) => value !== undefined)
       .map(([name, value]) => `${name}=${String(value).replace(/[%:,]/g, encodeURIComponent)}`);
-    return `::${severity} ${properties.join(',')}::${messageOf(finding, result).replace(/[%\n]/g, encodeURIComponent)}`;
+    // The job's log shows the message alone.
+    const message = `${safe(file)}:${line}: ${messageOf(finding, result)}`;
+    return `::${severity} ${properties.join(',')}::${message.replace(/[%\n]/g, encodeURIComponent)}`;
   });
-  return [...commands, ...summaryLines(result)];
+  const isCut = Math.max(result.findings.length, result.warnings.length) > MOST_ANNOTATIONS;
+  const note = `GitHub marks only ${MOST_ANNOTATIONS} errors and ${MOST_ANNOTATIONS} warnings in the files. This log has them all.`;
+  return [...commands, ...summaryLines(result), ...(isCut ? [note] : [])];
 }
 
 function sarifLocation({ file, line, column, endColumn }: Place): object {
@@ -57,15 +65,35 @@ function sarifLocation({ file, line, column, endColumn }: Place): object {
 
 export function checkSarif(result: CheckResult): string[] {
   const results = bySeverity(result).map(([finding, level]) => {
-    const place = placeOf(finding, result.folder);
     // In SARIF, brackets make links and braces make placeholders.
     const text = messageOf(finding, result)
       .replace(/[\\[\]]/g, '\\$&')
       .replace(/[{}]/g, '$&$&');
-    return { ruleId: finding.code, level, message: { text }, locations: place ? [sarifLocation(place)] : [] };
+    return { ruleId: finding.code, level, message: { text }, locations: [sarifLocation(placeOf(finding, result))] };
   });
   const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id }));
   const run = { tool: { driver: { name: 'Varforge', rules } }, columnKind: 'utf16CodeUnits', results };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
   return [JSON.stringify(log, null, 2)];
+}
+
+/** GitLab's Code Quality report. */
+export function checkGitlab(result: CheckResult): string[] {
+  const seen = new Map<string, number>();
+  const entries = bySeverity(result).map(([finding, severity]) => {
+    const { file, line } = placeOf(finding, result);
+    // GitLab shows one entry for each fingerprint, and takes one that has changed for new. So it holds no line.
+    const identity = `${finding.code} ${file} ${finding.message}`;
+    seen.set(identity, (seen.get(identity) ?? 0) + 1);
+    return {
+      description: messageOf(finding, result),
+      check_name: finding.code,
+      fingerprint: createHash('sha256')
+        .update(`${identity} ${seen.get(identity)}`)
+        .digest('hex'),
+      severity: severity === 'error' ? 'major' : 'minor',
+      location: { path: file, lines: { begin: line } },
+    };
+  });
+  return [JSON.stringify(entries, null, 2)];
 }

@@ -17,19 +17,23 @@ function excerptLines({ text, column, length }: NonNullable<Finding['excerpt']>,
   return [shown(text.slice(indent)), carets].map((line) => `${styled('dim', '│')} ${line}`);
 }
 
-export function chainText({ chain = [] }: Diagnostic): string {
+export function chainText({ chain = [] }: Pick<Diagnostic, 'chain'>): string {
   return chain.map(({ name, source }) => (source ? `${name} (${source})` : name)).join(' → ');
 }
 
 /** @param notes More lines, before the hint. */
 export function diagnosticLines(
-  diagnostic: Diagnostic & Pick<Finding, 'excerpt'>,
+  diagnostic: (Diagnostic & Pick<Finding, 'excerpt'>) | Finding,
   severity: Severity,
   notes: readonly string[] = [],
 ): string[] {
   const { code, message, source, hint, excerpt } = diagnostic;
   const chain = chainText(diagnostic);
-  const label = styled(COLOURS[severity], severity === 'error' ? `error[${code}]` : severity);
+  // The code of a finding is what an ignore comment names.
+  const label = styled(
+    COLOURS[severity],
+    severity === 'error' || 'hosts' in diagnostic ? `${severity}[${code}]` : severity,
+  );
   const details = [chain && `through: ${chain}`, ...notes, hint && `hint: ${hint}`].filter(
     (line) => !!line,
   ) as string[];

@@ -1,14 +1,18 @@
-import { posix } from 'node:path';
-import { Report } from '../../analysis/check/report.js';
-import { TaskChecker } from '../../analysis/check/tasks.js';
-import { checkVariables, warnOfUnusedFiles } from '../../analysis/check/variables.js';
-import { Vocabulary } from '../../analysis/check/vocabulary.js';
+import { Report, type Verdict } from '../../analysis/check/report.js';
+import { Review } from '../../analysis/check/review.js';
+import { newFindings } from '../../analysis/check/since.js';
+import { checkVariables } from '../../analysis/check/variables.js';
+import type { CheckSummary } from '../../analysis/responses.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Fleet } from '../../hosts/fleet.js';
+import { reviewSettings } from '../../project/estate/settings.js';
+import { type Target, targetsOf } from '../../project/estate/targets.js';
+import type { Project } from '../../project/project.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
 import type { WalkPolicy } from '../../tasks/policy.js';
 import type { Backend } from '../backend.js';
-import { Compilation } from '../compilation.js';
+import { Compilation, type OpenFleet, type OpenSide } from '../compilation.js';
 import { selectHosts, withProgress } from '../host-scopes.js';
 import type { Call } from '../protocol/call.js';
 import { type ResponseBody, respondWith } from '../protocol/response-body.js';
@@ -27,14 +31,9 @@ function orFinding<T>(report: Report, work: () => T, host?: string): T | undefin
   }
 }
 
-function checkFleet(call: Call<'check'>, backend: Backend, fleet: Fleet): Report {
-  const { playbook } = call.request;
-  const { project } = fleet.session;
-  const report = new Report(project);
-  const vocabulary = new Vocabulary(
-    project,
-    new Set(Array.from(fleet.inventory.hosts.values(), (host) => host.inventoryFile)),
-  );
+function checkTarget(call: Call<'check'>, backend: Backend, review: Review, target: Target, fleet: Fleet): void {
+  const [{ report, vocabulary }, { playbook }] = [review, target];
+  review.begin(fleet);
   if (playbook === undefined) {
     for (const host of withProgress(selectHosts(fleet, call.request), backend)) {
       orFinding(report, () => checkVariables(fleet, host, report, vocabulary), host.name);
@@ -45,22 +44,80 @@ function checkFleet(call: Call<'check'>, backend: Backend, fleet: Fleet): Report
       onUnknownInclude: 'explore',
       onFatal: (fault) => report.findings.add(fault),
     };
-    const run = newRun(call, backend, fleet, new TaskChecker(report, vocabulary), policy);
-    orFinding(report, () => runPlaybook(run, playbook));
+    orFinding(report, () => runPlaybook(newRun(call, backend, fleet, review.listener(), policy), playbook));
   }
-  // After the run, so that the groups and hosts that tasks add count too.
-  warnOfUnusedFiles(fleet, playbook === undefined ? project.files.root : posix.dirname(project.resolve(playbook)));
-  return report;
+  review.end(target, fleet);
+}
+
+function answerOf(report: Report, targets: readonly Target[], verdict: Verdict, old?: number): object {
+  const { findings, warnings, ignored } = verdict;
+  const summary: CheckSummary = {
+    targets: targets.map(({ playbook, inventory }) => ({ playbook, inventory })),
+    ...{ hosts: report.hosts.size, findings: findings.length, warnings: warnings.length, ignored, old },
+    ...report.counts,
+  };
+  return { findings, warnings, summary };
+}
+
+function countOf({ findings, warnings }: Verdict): number {
+  return findings.length + warnings.length;
+}
+
+/** A playbook or an inventory that the change adds had no findings before. */
+function isIn(project: Project, { playbook, inventory = [] }: Target): boolean {
+  const paths = [playbook ?? [], inventory].flat().filter((path) => !path.includes(','));
+  return paths.every((path) => project.files.kind(project.resolve(path)));
+}
+
+function answer(
+  call: Call<'check'>,
+  backend: Backend,
+  open: OpenFleet,
+  openSide: OpenSide,
+  others: () => Diagnostic[],
+): object {
+  const check = (project: Project, targets: readonly Target[], side?: 'base'): Report => {
+    const review = new Review(project);
+    const { report } = review;
+    for (const target of targets) {
+      if (targets.length > 1) report.playbook = target.playbook;
+      const fleet = orFinding(report, () => open(side, { target, warn: (warning) => report.warnings.add(warning) }));
+      if (fleet) checkTarget(call, backend, review, target, fleet);
+    }
+    report.playbook = undefined;
+    return review.finish();
+  };
+  const unopened = new Report(undefined);
+  const project = orFinding(unopened, openSide);
+  if (!project) return answerOf(unopened, [], unopened.verdict(new Map()));
+  const [targets, { severities }] = [targetsOf(project, call.request), reviewSettings(project)];
+  const report = check(project, targets);
+  for (const warning of others()) report.warnings.add(warning);
+  const verdict = report.verdict(severities);
+  if (call.request.since === undefined) return answerOf(report, targets, verdict);
+
+  const base = countOf(verdict) > 0 ? orFinding(unopened, () => openSide('base')) : undefined;
+  if (!base) return answerOf(report, targets, verdict, 0);
+  const baseReport = check(
+    base,
+    targets.filter((target) => isIn(base, target)),
+    'base',
+  );
+  const before = baseReport.verdict(severities);
+  const fresh = {
+    ...verdict,
+    findings: newFindings(verdict.findings, before.findings, baseReport.hosts),
+    warnings: newFindings(verdict.warnings, [...before.warnings, ...before.findings], baseReport.hosts),
+  };
+  return answerOf(report, targets, fresh, countOf(verdict) - countOf(fresh));
 }
 
 export async function checkProject(call: Call<'check'>, backend: Backend): Promise<ResponseBody> {
   const compilation = await Compilation.open(call, backend);
-  await compilation.prefetchFacts((fleet) => selectHosts(fleet, call.request));
-  return compilation.compute((open) => {
-    const unopened = new Report(undefined);
-    const fleet = orFinding(unopened, open);
-    const report = fleet ? checkFleet(call, backend, fleet) : unopened;
-    const { warnings = [], ...trailer } = compilation.trailer();
-    return respondWith({ ...report.finish(warnings), ...trailer });
+  await compilation.prefetchFactsOfTargets(call.request);
+  return compilation.compute((open, openSide) => {
+    const fields = answer(call, backend, open, openSide, () => compilation.trailer().warnings ?? []);
+    const { now, seed } = compilation.trailer();
+    return respondWith({ ...fields, now, seed });
   });
 }

@@ -69,6 +69,12 @@ const run = {
   results: optional(z.array(resultEntry), 'Module results. The first entry whose fields match a payload is used.'),
 };
 
+/** What `check` and `diff` take in place of one `playbook`. */
+const estate = {
+  playbooks: optional(names, 'Several playbooks, relative to the project.'),
+  all: optional(z.boolean(), 'The targets of varforge.yml, or else every playbook that the project has.'),
+};
+
 const saveFacts = optional(z.boolean(), 'Once the plan is complete, write the facts that it set to the cache.');
 const hostNames = described(names, 'Inventory host names.');
 
@@ -102,7 +108,14 @@ export const REQUEST_SCHEMAS = {
     name: described(z.string(), 'The variable.'),
     task: optional(z.string(), 'A task as `path:line`. Explains the variable as that task sees it.'),
   }),
-  check: z.strictObject({ op: z.literal('check'), ...compilation, ...run, saveFacts }),
+  check: z.strictObject({
+    op: z.literal('check'),
+    ...compilation,
+    ...run,
+    ...estate,
+    saveFacts,
+    since: optional(z.string(), 'A project or revision. What it already had is not reported.'),
+  }),
   diff: z.strictObject({
     op: z.literal('diff'),
     ...compilation,

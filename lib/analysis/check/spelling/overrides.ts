@@ -1,0 +1,50 @@
+import { splitSource } from '../../../diagnostics/diagnostic.js';
+import { isConnectionVariable } from '../../../eval/connection-names.js';
+import { Secret } from '../../../formats/source-values.js';
+import type { ReadonlyDefinitions } from '../../../project/definitions.js';
+import type { Fault } from '../report.js';
+import type { Vocabulary } from '../vocabulary.js';
+import { ANSIBLE_VARIABLES } from './fact-names.js';
+import { meantBy } from './likeness.js';
+import type { Reference } from './references.js';
+
+function sourcesByName(tables: Iterable<ReadonlyDefinitions>): Map<string, Set<string>> {
+  const places = new Map<string, Set<string>>();
+  for (const table of tables) {
+    for (const [name, { source, raw }] of table) {
+      const sources = places.get(name) ?? new Set();
+      places.set(name, source === undefined || raw instanceof Secret ? sources : sources.add(source));
+    }
+  }
+  return places;
+}
+
+/** The variables that nothing reads, and whose names are very like one that is read. */
+export function misspeltOverrides(
+  tables: Iterable<ReadonlyDefinitions>,
+  references: readonly Reference[],
+  vocabulary: Vocabulary,
+): Fault[] {
+  const places = sourcesByName(tables);
+  const read = new Set(references.map(({ name }) => name));
+  const settable = new Set(
+    references.filter(({ name, isGuarded }) => isGuarded || places.has(name)).map(({ name }) => name),
+  );
+  return [...places].flatMap(([name, sources]) => {
+    if (read.has(name) || isConnectionVariable(name) || ANSIBLE_VARIABLES.includes(name)) return [];
+    const meant = meantBy(name, name.startsWith('ansible_') ? [...ANSIBLE_VARIABLES, ...settable] : settable);
+    if (meant === undefined || vocabulary.isRead(name)) return [];
+    // Whoever wrote both names in one file meant two variables. An inventory file has a line for each host, though.
+    const others = ANSIBLE_VARIABLES.includes(meant) ? [] : [...(places.get(meant) ?? [])];
+    const filesWithBoth = new Set(others.map((source) => splitSource(source).path));
+    const fault = {
+      code: 'misspelt',
+      message: `nothing reads '${name}'`,
+      subject: name,
+      hint: `Did you mean '${meant}'?`,
+    } as const;
+    return [...sources]
+      .filter((source) => !filesWithBoth.has(splitSource(source).path))
+      .map((source) => ({ ...fault, source }));
+  });
+}

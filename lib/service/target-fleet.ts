@@ -1,0 +1,65 @@
+import { splitSource } from '../diagnostics/diagnostic.js';
+import { locating } from '../diagnostics/errors.js';
+import { readText } from '../formats/project-files.js';
+import type { FactSupply } from '../hosts/fleet.js';
+import { HostFacts } from '../hosts/host-facts.js';
+import { type Assumption, SETTINGS_FILE } from '../project/estate/settings.js';
+import type { Target } from '../project/estate/targets.js';
+import type { Inventory } from '../project/inventory/index.js';
+import type { Project } from '../project/project.js';
+import { Dict } from '../python/dict.js';
+import { dumpJson } from '../python/json.js';
+import type { CompilingOperation } from './open-fleet.js';
+import type { Call } from './protocol/call.js';
+
+function extraVarsFilesOf({ extraVars, extraVarsFiles }: Target, project: Project): { name: string; text: string }[] {
+  const files = extraVarsFiles
+    // The base of a change may not have the file yet.
+    .filter(({ name }) => project.files.kind(project.resolve(name)))
+    .map(({ name, source }) => ({
+      name,
+      text: locating(source, () => readText(project.files, project.resolve(name))),
+    }));
+  if (!extraVars) return files;
+  // The blank lines make a fault in a value point at `extra_vars`.
+  const above = '\n'.repeat(splitSource(extraVars.source ?? ':1').line - 1);
+  return [...files, { name: SETTINGS_FILE, text: above + dumpJson(extraVars.value) }];
+}
+
+/** The request as if it had named this one target. What the request itself gives wins. */
+export function narrowedTo<Op extends CompilingOperation>(call: Call<Op>, target: Target, project: Project): Call<Op> {
+  const { inventory, hosts, extraVarsFiles = [] } = call.request;
+  const request = {
+    ...call.request,
+    playbook: target.playbook,
+    inventory: inventory?.length ? inventory : target.inventory,
+    hosts: hosts ?? target.limit,
+    extraVarsFiles: [...extraVarsFilesOf(target, project), ...extraVarsFiles],
+  };
+  return { ...call, request };
+}
+
+/** Puts the facts that varforge.yml assumes beneath those that are given or cached. */
+export function withAssumedFacts(
+  supply: FactSupply,
+  assumptions: readonly Assumption[],
+  inventory: Inventory,
+): FactSupply {
+  if (assumptions.length === 0) return supply;
+  const matched = assumptions.map(({ hosts, facts }) => ({
+    facts,
+    names: new Set(locating(hosts.source, () => inventory.match(hosts.name)).map(({ name }) => name)),
+  }));
+  return {
+    onExpiredNeeded: (host) => supply.onExpiredNeeded(host),
+    factsOf(host) {
+      const known = supply.factsOf(host);
+      const assumed = matched.reduce(
+        (all, { names, facts }) => (names.has(host) ? all.update(facts) : all),
+        new Dict(),
+      );
+      if (assumed.size === 0 || known.isGathered) return known;
+      return new HostFacts(assumed.update(known.values), false, known.pending, known.updatedAt);
+    },
+  };
+}
