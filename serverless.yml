@@ -48,6 +48,17 @@ functions:
       VARFORGE_ALLOW_REVEAL: ${param:allowReveal}
       VARFORGE_REFRESH_FUNCTION: { Ref: RefreshLambdaFunction }
 
+  review:
+    description: Answers the direct invocations of pull requests' jobs. It changes nothing and has no vault passwords
+    handler: dist/functions/compile.handler
+    package:
+      patterns: [dist/functions/compile.mjs]
+    role: ReviewRole
+    timeout: 300
+    environment:
+      VARFORGE_READ_ONLY: "true"
+      VARFORGE_VAULT_PATH: ""
+
   http:
     description: Answers the HTTP API
     handler: dist/functions/http.handler
@@ -99,4 +110,5 @@ resources:
   - ${file(infra/resources/storage.yml)}
   - ${file(infra/resources/roles.yml)}
   - ${file(infra/resources/callers.yml)}
+  - ${file(infra/resources/review.yml)}
   - ${file(infra/resources/alarms.yml)}

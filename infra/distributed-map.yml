@@ -32,7 +32,8 @@ Resources:
                 $states.input.request,
                 {'resultUrl': true, 'shard': {'index': $states.context.Map.Item.Value, 'count': $states.input.shards}}
               ]) %}
-            MaxConcurrency: 50
+            # A new account may run only 10 functions at once. Raise this with your quota.
+            MaxConcurrency: 8
             ItemProcessor:
               ProcessorConfig: { Mode: DISTRIBUTED, ExecutionType: STANDARD }
               StartAt: Compile
@@ -45,7 +46,12 @@ Resources:
                     Payload: "{% $states.input %}"
                   Output: "{% $states.result.Payload %}"
                   Retry:
-                    - ErrorEquals: [Lambda.TooManyRequestsException, Lambda.ServiceException, Lambda.SdkClientException]
+                    # Other callers may hold the account's concurrency for minutes.
+                    - ErrorEquals: [Lambda.TooManyRequestsException]
+                      MaxAttempts: 40
+                      MaxDelaySeconds: 20
+                      JitterStrategy: FULL
+                    - ErrorEquals: [Lambda.ServiceException, Lambda.SdkClientException]
                       MaxAttempts: 5
                       JitterStrategy: FULL
                   Next: Answered

@@ -35,6 +35,16 @@ Resources:
       Dimensions:
         - { Name: FunctionName, Value: { Ref: CompileLambdaFunction } }
 
+  ReviewErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *anyInFiveMinutes
+      AlarmDescription: The review function crashed, timed out or ran out of memory
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions:
+        - { Name: FunctionName, Value: { Ref: ReviewLambdaFunction } }
+
   ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

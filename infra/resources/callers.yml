@@ -49,7 +49,20 @@ Resources:
               - Fn::Sub: ${Bucket.Arn}/projects/*/.varforge/revisions/*
               - Fn::Sub: ${Bucket.Arn}/projects/*/.varforge/current.json
 
+  InvokePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Invoke the compile function, as varforge --remote does. That includes changing facts
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: { Fn::GetAtt: [CompileLambdaFunction, Arn] }
+
 Outputs:
+  InvokePolicyArn:
+    Value: { Ref: InvokePolicy }
   ReadPolicyArn:
     Value: { Ref: ReadPolicy }
   WriteFactsPolicyArn:

@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import jsonata from 'jsonata';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, beforeEach, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT, varforge } from '../support/cli.js';
 import { temporaryDirectory, writeFiles } from '../support/directories.js';
-import { startFaultProxy } from '../support/fault-proxy.js';
+import { jsonError, jsonReply, loseReply, startFaultProxy } from '../support/fault-proxy.js';
 import { startStack } from '../support/stack.js';
 
 const stack = await startStack();
@@ -19,8 +20,9 @@ const FILES = {
   'group_vars/web.yml': 'port: 80\nlucky: "{{ 1000 | random }}"\n',
 };
 
+beforeEach(lambda.reset);
+
 function remote(command: string, project = 'big') {
-  lambda.reset();
   return stack.cli(`${command} -C ${project} --remote compile`, { env: { AWS_ENDPOINT_URL_LAMBDA: lambda.endpoint } });
 }
 
@@ -43,6 +45,23 @@ it('groups a diff between revisions over its shards', async () => {
   expect([status, shardCount()]).toEqual([1, 4]);
   expect(stdout).toContain('variable port on all 4,100 hosts');
   expect(stdout).toContain('1 variable and 0 tasks change.');
+});
+
+it('finishes under a concurrency of 10, although a shard fails and a reply is lost', async () => {
+  const cwd = temporaryDirectory({ ...FILES, hosts: '[web]\nweb[01:60]\n' });
+  await stack.publish(cwd, 'big');
+  const throttle = jsonError(429, 'TooManyRequestsException');
+  let [running, throttled] = [0, 0];
+  lambda.inject(loseReply, { times: 1 });
+  lambda.inject(async () => jsonReply(200, { json: '{"error":{"code":"unavailable"}}' }), { times: 1 });
+  lambda.inject(async (seen, forward) => {
+    if (running === 10) return throttle(seen, forward).finally(() => throttled++);
+    running++;
+    while (throttled === 0) await setTimeout(10);
+    return forward().finally(() => running--);
+  });
+  const { stdout } = await remote('vars --json --seed 1 --shards 30');
+  expect(stdout).toBe((await varforge('vars --json --seed 1', { cwd })).stdout);
 });
 
 it('follows a link to a large answer', async () => {

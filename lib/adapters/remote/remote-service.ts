@@ -4,18 +4,22 @@ import pLimit from 'p-limit';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Dict } from '../../python/dict.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
+import { onlyReads } from '../../service/protocol/only-reads.js';
 import { REQUEST_SCHEMAS } from '../../service/protocol/request.js';
 import { failureBody, ResponseBody, toJson } from '../../service/protocol/response-body.js';
 import { callAws } from '../aws/clients.js';
 import type { Environment } from '../environment.js';
 import type { Service } from '../service.js';
 import { mergeShards } from './merge-shards.js';
-import { RemoteFunction, type RemoteReply } from './remote-function.js';
+import { type InvokeOptions, RemoteFunction, type RemoteReply } from './remote-function.js';
 
 /** Each shard reads the whole inventory again, so smaller ones gain little. */
 const HOSTS_IN_SHARD = 2000;
+/** Where the account runs fewer at once, the others wait their turn. */
 const CONCURRENT_SHARDS = 32;
+const ATTEMPTS_AT_ONE_SHARD = 3;
 const ATTEMPTS_AT_ONE_VERSION = 3;
+const READING: InvokeOptions = { isRepeatable: true };
 
 export interface RemoteOptions {
   /** For `vars`, `render` and variable diffs. By default, one for every 2,000 hosts that match. */
@@ -27,9 +31,10 @@ export function remoteService(functionName: string, environment: Environment, op
   const remote = new RemoteFunction(functionName, environment);
   async function answer(request: string | object): Promise<ResponseBody> {
     const call = parseCall(request);
-    if (call.request.resultUrl) return (await remote.invoke(toJson(call.data))).answer;
+    const sending = { isRepeatable: onlyReads(call.request) };
+    if (call.request.resultUrl) return (await remote.invoke(toJson(call.data), sending)).answer;
     const count = canShard(call) ? (options.shards ?? (await shardCount(remote, call.data))) : 1;
-    return count > 1 ? fanOut(remote, call.data, count) : (await ask(remote, call.data)).answer;
+    return count > 1 ? fanOut(remote, call.data, count) : (await ask(remote, call.data, sending)).answer;
   }
   return (request) => answer(request).catch(failureBody);
 }
@@ -41,7 +46,7 @@ function canShard({ request, data }: Call): boolean {
 
 async function shardCount(remote: RemoteFunction, request: Dict): Promise<number> {
   const fields = request.entries().filter(([name]) => String(name) in REQUEST_SCHEMAS.inventory.shape);
-  const { answer } = await ask(remote, new Dict(fields).set('op', 'inventory'));
+  const { answer } = await ask(remote, new Dict(fields).set('op', 'inventory'), READING);
   // The request itself will say what is wrong, in its own terms.
   return answer.errorCode ? 1 : Math.ceil(JSON.parse(answer.text()).hosts.length / HOSTS_IN_SHARD);
 }
@@ -55,7 +60,7 @@ async function fanOut(remote: RemoteFunction, request: Dict, count: number): Pro
     shared.copy().set('shard', Dict.of({ index: BigInt(index), count: BigInt(count) })),
   );
   for (let attempt = 0; attempt < ATTEMPTS_AT_ONE_VERSION; attempt++) {
-    const replies = await pLimit(CONCURRENT_SHARDS).map(shards, (shard) => ask(remote, shard));
+    const replies = await pLimit(CONCURRENT_SHARDS).map(shards, (shard) => askShard(remote, shard));
     const answers = replies.map(({ answer }) => answer);
     const agree = replies.every(({ versions }) => isDeepStrictEqual(versions, replies[0]?.versions));
     if (agree || answers.some(({ errorCode }) => errorCode)) return mergeShards(answers);
@@ -65,8 +70,16 @@ async function fanOut(remote: RemoteFunction, request: Dict, count: number): Pro
   });
 }
 
-async function ask(remote: RemoteFunction, request: Dict): Promise<RemoteReply> {
-  const reply = await remote.invoke(toJson(request));
+/** The shards' own load can throttle the fact table, and one that fails would waste all the others. */
+async function askShard(remote: RemoteFunction, shard: Dict): Promise<RemoteReply> {
+  for (let attempt = 1; ; attempt++) {
+    const reply = await ask(remote, shard, READING);
+    if (reply.answer.errorCode !== 'unavailable' || attempt === ATTEMPTS_AT_ONE_SHARD) return reply;
+  }
+}
+
+async function ask(remote: RemoteFunction, request: Dict, sending: InvokeOptions): Promise<RemoteReply> {
+  const reply = await remote.invoke(toJson(request), sending);
   const text = reply.answer.text();
   return text.startsWith('{"resultUrl":') ? { ...reply, answer: await download(JSON.parse(text).resultUrl) } : reply;
 }
