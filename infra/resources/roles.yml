@@ -26,6 +26,10 @@ Resources:
                 Action: ssm:GetParametersByPath
                 Resource:
                   Fn::Sub: arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${self:custom.vaultPath}/*
+              # For aws_ec2 inventories. Neither action can be narrowed to a resource.
+              - Effect: Allow
+                Action: [ec2:DescribeInstances, ec2:DescribeRegions]
+                Resource: "*"
         - &answerRequests
           PolicyName: answer-requests
           PolicyDocument:

@@ -13,7 +13,10 @@ const { Resources: CALLERS } = read('infra/resources/callers.yml');
 
 const stack = await startStack();
 const sources = ['drop', 'ec2', 'ssm'].map((type) => ({ type }));
-const settings = { VARFORGE_VAULT_PATH: '/vault', VARFORGE_REFRESH: JSON.stringify([{ project: 'synced', sources }]) };
+const settings = {
+  VARFORGE_VAULT_PATH: '/vault',
+  VARFORGE_REFRESH: JSON.stringify([{ project: 'synced', sources }, { project: 'live' }]),
+};
 const refresh = await stack.startFunction('refresh', settings);
 const lambda = await startFaultProxy(refresh.endpoint);
 afterAll(() => lambda.close());
@@ -21,7 +24,10 @@ await Promise.all([stack.sync(SHOP, 'synced'), stack.publish(SHOP, 'published')]
 await stack.put('facts/synced/default/web1', '{"ansible_facts": {"a": 1}}');
 stack.answers.set('GetParametersByPath', async () => jsonReply(200, { Parameters: [] }));
 stack.answers.set('GetInventory', async () => jsonReply(200, { Entities: [] }));
-stack.answers.set('POST', async () => ({ status: 200, body: '<DescribeInstancesResponse/>' }));
+const regions = '<Response><regionInfo><item><regionName>us-east-1</regionName></item></regionInfo></Response>';
+stack.answers.set('POST', async () => ({ status: 200, body: regions }));
+await stack.put('projects/live/ansible.cfg', '[defaults]\ninventory = aws_ec2.yml');
+await stack.put('projects/live/aws_ec2.yml', 'plugin: aws_ec2');
 
 /** The calls so far, each as an IAM action and a resource in the spelling of the templates. */
 function callsMade(): string[][] {
@@ -86,9 +92,10 @@ it.each([
     { op: 'facts.refresh' },
     { op: 'diff', base: 'published', playbook: 'site.yml' },
     { op: 'vars', resultUrl: true },
+    { op: 'inventory', project: 'live', listingId: name },
   ];
   for (const request of requests) {
-    const { error, resultUrl } = unwrap(await invoke(wrap({ ...request, project: 'synced' })));
+    const { error, resultUrl } = unwrap(await invoke(wrap({ project: 'synced', ...request })));
     expect(error).toBeUndefined();
     if (resultUrl) await fetch(resultUrl);
   }
@@ -97,7 +104,10 @@ it.each([
 
 it('the role of refresh allows its calls, and no others', async () => {
   lambda.reset();
-  expect((await refresh.invoke({})).refreshed).toMatchObject([{ sources: { drop: { updated: 1 } } }]);
+  expect((await refresh.invoke({})).refreshed).toMatchObject([
+    { sources: { drop: { updated: 1 } } },
+    { project: 'live' },
+  ]);
   expectExactly(ROLES.RefreshRole.Properties.Policies);
 });
 
