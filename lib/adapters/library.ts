@@ -10,6 +10,8 @@ export interface VarforgeOptions {
   readonly environment?: Readonly<Record<string, string | undefined>> | undefined;
   /** The name of a deployed `compile` function, to answer in place of this process. */
   readonly remote?: string | undefined;
+  /** Lets the plugins and scripts of a repo on this machine run, as they would under `ansible-playbook`. */
+  readonly trust?: boolean | undefined;
 }
 
 /** A request failed as a whole. The fault of one variable or task is part of a response instead. */
@@ -73,8 +75,8 @@ export class Varforge {
   }
 
   #answer(request: string | object): Promise<ResponseBody> {
-    const { environment = process.env, remote } = this.#options;
-    this.#service ??= openService(environment, { remote });
+    const { environment = process.env, remote, trust } = this.#options;
+    this.#service ??= openService(environment, { remote, trust: trust === true });
     return this.#service.then((service) => service(request), failureBody);
   }
 }

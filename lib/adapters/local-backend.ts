@@ -14,6 +14,7 @@ import { FileFactCache } from './facts/file-cache.js';
 import { DirectoryTree, directoryFiles, isDirectory } from './files/directory-files.js';
 import { openProject } from './files/open-project.js';
 import { pinDirectory } from './files/pinned-tree.js';
+import { withInstallation } from './installation/with-installation.js';
 import {
   isProjectName,
   isRevisionId,
@@ -32,7 +33,7 @@ type Location = S3Location | { readonly directory: string; readonly revision?: s
  * The backend of the CLI and the library. A project is a directory, `s3://bucket/prefix`, or a name in
  * `VARFORGE_BUCKET`. Each may be followed by `@revision`: git's for a directory, and a published one for the others.
  */
-export function localBackend(environment: Environment): Backend {
+export function localBackend(environment: Environment, trust = false): Backend {
   const limits = limitsFromEnvironment(environment);
   const stores = new AwsStores(environment, limits);
   const ec2 = new Ec2Listings(environment);
@@ -45,6 +46,7 @@ export function localBackend(environment: Environment): Backend {
       const pin = opening?.pin;
       if ('bucket' in location) return stores.openProject(location, pin);
       const { directory } = location;
+      const setting = { environment, limits, trust, opening };
       const revision = pin ? (pin.manifest ? undefined : pin.revision) : location.revision;
       if (revision === undefined) {
         const files = directoryFiles(directory, {
@@ -52,11 +54,15 @@ export function localBackend(environment: Environment): Backend {
           manifest: pin?.manifest,
           limits,
         });
-        return openProject(files, () => pin ?? pinDirectory(new DirectoryTree(directory)));
+        return openProject(
+          await withInstallation(files, { directory }, setting),
+          () => pin ?? pinDirectory(new DirectoryTree(directory)),
+        );
       }
       const { gitRevisionFiles, resolveCommit } = await import('./files/git-files.js');
       const commit = resolveCommit(directory, revision);
-      return openProject(gitRevisionFiles(directory, commit, limits), () => ({ revision: commit }));
+      const files = gitRevisionFiles(directory, commit, limits);
+      return openProject(await withInstallation(files, { directory, commit }, setting), () => ({ revision: commit }));
     },
 
     baseOf(project: string, base: string): string {

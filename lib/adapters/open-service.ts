@@ -13,16 +13,18 @@ export interface ServiceChoice {
   readonly allowsReveal?: boolean | undefined;
   /** Whether all requests see one listing of a live inventory, as those of one command should. */
   readonly listsOnce?: boolean | undefined;
+  /** Whether the code of a repo on this machine may run. A deployed function never runs any. */
+  readonly trust?: boolean | undefined;
   readonly onProgress?: OnProgress | undefined;
 }
 
 export async function openService(
   environment: Environment,
-  { remote, shards, allowsReveal = true, listsOnce, onProgress }: ServiceChoice,
+  { remote, shards, allowsReveal = true, listsOnce, trust, onProgress }: ServiceChoice,
 ): Promise<Service> {
   if (remote !== undefined)
     return (await import('./remote/remote-service.js')).remoteService(remote, environment, { shards });
-  const local = { ...localBackend(environment), allowsReveal, onProgress };
+  const local = { ...localBackend(environment, trust), allowsReveal, onProgress };
   const backend = listsOnce ? pinListings(local, new Map()) : local;
   return (request) => execute(request, backend);
 }

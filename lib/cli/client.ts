@@ -27,12 +27,12 @@ export class Client {
     private readonly options: ProjectOptions,
     private readonly shared: Fields = {},
   ) {
-    const { remote, shards, project } = options;
+    const { remote, shards, project, trust } = options;
     if (remote !== undefined && project === '.')
       throw new VarforgeError('bad-request', '--remote needs the name of a published project', {
         hint: 'Add -C NAME.',
       });
-    this.#service = openService(process.env, { remote, shards, listsOnce: true, onProgress: showProgress });
+    this.#service = openService(process.env, { remote, shards, trust, listsOnce: true, onProgress: showProgress });
   }
 
   static compiling(options: CompileOptions): Client {

@@ -5,12 +5,16 @@ export interface ProjectOptions {
   factScope?: string;
   remote?: string;
   shards?: number;
+  trust?: boolean;
   json?: boolean;
 }
 
 export interface VaultOptions {
   vaultPasswordFile?: string[];
   vaultId?: string[];
+  askVaultPass?: boolean;
+  askVaultPassword?: boolean;
+  trust?: boolean;
 }
 
 export interface CompileOptions extends ProjectOptions, VaultOptions {
@@ -63,8 +67,12 @@ export function withProject(command: Command): Command {
   return withRemote(command);
 }
 
+export function withTrust(command: Command): Command {
+  return command.option('--trust', "run the repo's plugins and scripts, and read files outside it");
+}
+
 export function withInventory(command: Command): Command {
-  return command.option(
+  return withTrust(command).option(
     '-i, --inventory <source>',
     'an inventory source; repeatable (default: from ansible.cfg)',
     repeated,
@@ -74,7 +82,9 @@ export function withInventory(command: Command): Command {
 export function withVault(command: Command): Command {
   return command
     .option('--vault-password-file <file>', 'a file that holds a vault password; repeatable', repeated)
-    .option('--vault-id <label@file>', 'the same, as Ansible spells it with a label', repeated);
+    .option('--vault-id <label@file>', 'the same, as Ansible spells it with a label', repeated)
+    .option('-J, --ask-vault-pass', 'ask for a vault password on the terminal')
+    .addOption(new Option('--ask-vault-password').hideHelp());
 }
 
 /** What every command takes that reads the repo. */

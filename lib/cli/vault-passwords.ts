@@ -1,55 +1,133 @@
-import { existsSync, statSync } from 'node:fs';
-import { directoryFiles, isDirectory } from '../adapters/files/directory-files.js';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { parse, resolve } from 'node:path';
+import { definedEntries } from '../adapters/environment.js';
+import { isDirectory } from '../adapters/files/directory-files.js';
+import { onDisk } from '../adapters/files/on-disk.js';
 import { VarforgeError } from '../diagnostics/errors.js';
-import { readConfig } from '../project/read-config.js';
+import type { AnsibleConfig } from '../formats/ansible-config.js';
+import { startsAsProgram } from '../formats/text-file.js';
+import { configFrom } from '../project/read-config.js';
 import { locateFile, readNamedFile } from './named-files.js';
 import type { VaultOptions } from './options.js';
+import { askPassword } from './password-prompt.js';
+import { report } from './terminal.js';
+import { diagnosticLines } from './views/diagnostics.js';
 
 const ANY_EXECUTE_BIT = 0o111;
+const DEFAULT_LABEL = 'default';
+const PROMPTS = ['prompt', 'prompt_ask_vault_pass'];
 
-function fileOf(vaultId: string): string {
-  return vaultId.slice(vaultId.indexOf('@') + 1).trim();
+/** `label@source`, where the source is a file, a script or `prompt`. */
+interface VaultId {
+  readonly label: string;
+  readonly source: string;
 }
 
-export function namedPasswordFiles({ vaultPasswordFile = [], vaultId = [] }: VaultOptions): string[] {
-  return [...vaultPasswordFile, ...vaultId.map(fileOf)];
+function parseVaultId(written: string): VaultId {
+  const at = written.indexOf('@');
+  return { label: written.slice(0, Math.max(at, 0)).trim() || DEFAULT_LABEL, source: written.slice(at + 1).trim() };
 }
 
-function configuredFiles(project: string): string[] {
-  const { ANSIBLE_VAULT_PASSWORD_FILE: file, ANSIBLE_VAULT_IDENTITY_LIST: identities } = process.env;
-  const config = isDirectory(project) ? readConfig(directoryFiles(project), new Map()) : undefined;
-  return [
-    file ?? config?.get('DEFAULT_VAULT_PASSWORD_FILE') ?? [],
-    (identities?.split(',') ?? config?.get('DEFAULT_VAULT_IDENTITY_LIST') ?? []).map(fileOf),
-  ]
-    .flat()
-    .map((path) => path.replace(/\$\{?(\w+)\}?/g, (whole, name: string) => process.env[name] ?? whole))
-    .map((path) => locateFile(path, project));
+function namedIds({ vaultPasswordFile = [], vaultId = [] }: VaultOptions): VaultId[] {
+  return [...vaultPasswordFile.map((source) => ({ label: DEFAULT_LABEL, source })), ...vaultId.map(parseVaultId)];
 }
 
-function isScript(path: string, text: string): boolean {
-  return text.startsWith('#!') && path !== '-' && (statSync(path).mode & ANY_EXECUTE_BIT) !== 0;
+export function namedPasswordFiles(options: VaultOptions): string[] {
+  return namedIds(options).map(({ source }) => source);
 }
 
-/** A repo's own ansible.cfg can name the file, so a script is never run. */
-function passwordIn(name: string, project: string): string | VarforgeError {
-  const hint = 'Pass its output instead: --vault-password-file <(your-command)';
-  if (name === 'prompt') return new VarforgeError('unsupported', 'Varforge does not prompt for a password', { hint });
-  const text = readNamedFile(name, project);
-  if (isScript(locateFile(name, project), text))
-    return new VarforgeError('unsupported', `${name} is a script, and Varforge runs none`, { hint });
-  return text.trim() || new VarforgeError('vault', `the vault password file ${name} is empty`);
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
-/** A configured file that is of no use here is passed over, since the request may need no secret. */
-export function vaultPasswords(options: VaultOptions, project: string): string[] {
-  const named = namedPasswordFiles(options).map((name) => {
-    const password = passwordIn(name, project);
-    if (typeof password !== 'string') throw password;
-    return password;
+function configOf(project: string): AnsibleConfig {
+  const base = { root: resolve(isDirectory(project) ? project : '.'), env: new Map(definedEntries(process.env)) };
+  return configFrom(base, (path) =>
+    isDirectory(project) && isFile(path) ? onDisk(path, () => readFileSync(path)) : undefined,
+  );
+}
+
+/** What is of no use here is passed over, since the request may need no secret. */
+function configuredIds(config: AnsibleConfig, project: string): VaultId[] {
+  const file = process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? config.get('DEFAULT_VAULT_PASSWORD_FILE');
+  const ids = [
+    ...(file ? [{ label: DEFAULT_LABEL, source: file }] : []),
+    ...config.get('DEFAULT_VAULT_IDENTITY_LIST').map(parseVaultId),
+  ];
+  return ids.flatMap(({ label, source }) => {
+    if (PROMPTS.includes(source)) return process.stdin.isTTY ? { label, source } : [];
+    const path = [locateFile(source, project), config.resolve(source)].find(
+      (each) => existsSync(each) && !isDirectory(each),
+    );
+    return path === undefined ? [] : { label, source: path };
   });
-  const configured = configuredFiles(project)
-    .filter((path) => existsSync(path) && !isDirectory(path))
-    .map((path) => passwordIn(path, project));
-  return [...named, ...configured.filter((password) => typeof password === 'string')];
+}
+
+function isScript(path: string): boolean {
+  return (
+    isFile(path) &&
+    (statSync(path).mode & ANY_EXECUTE_BIT) !== 0 &&
+    startsAsProgram(onDisk(path, () => readFileSync(path)))
+  );
+}
+
+/** It may ask the user something, so it keeps the terminal. */
+function runScript(path: string, label: string, project: string): string {
+  const args = parse(path).name.endsWith('-client') ? ['--vault-id', label] : [];
+  const cwd = isDirectory(project) ? project : '.';
+  const { status, stdout, error } = spawnSync(resolve(path), args, { cwd, stdio: ['inherit', 'pipe', 'inherit'] });
+  if (status === 0) return stdout.toString().replace(/^[\r\n]+|[\r\n]+$/g, '');
+  throw new VarforgeError(
+    'vault',
+    `the vault password script ${path} failed: ${error?.message ?? `exit code ${status}`}`,
+  );
+}
+
+function warn(fault: VarforgeError): void {
+  report(diagnosticLines(fault.toDiagnostic(), 'warning'));
+}
+
+/** None where the vault is to stay locked. */
+function passwordOf({ label, source }: VaultId, project: string, trust: boolean): string[] {
+  if (PROMPTS.includes(source)) {
+    return [askPassword(label === DEFAULT_LABEL ? 'Vault password: ' : `Vault password (${label}): `)].filter(Boolean);
+  }
+  const path = locateFile(source, project);
+  if (isScript(path) && !trust) {
+    const hint = 'Add --trust to run it, or pass its output: --vault-password-file <(your-command)';
+    warn(new VarforgeError('vault', `the vault password script ${source} is not run`, { hint }));
+    return [];
+  }
+  const password = isScript(path) ? runScript(path, label, project) : readNamedFile(source, project).trim();
+  if (password === '') throw new VarforgeError('vault', `the vault password file ${source} is empty`);
+  return [password];
+}
+
+export function vaultPasswords(options: VaultOptions, project: string): string[] {
+  const { trust = false, askVaultPass, askVaultPassword } = options;
+  const config = configOf(project);
+  const named = namedIds(options);
+  const asks =
+    askVaultPass ||
+    askVaultPassword ||
+    (config.get('DEFAULT_ASK_VAULT_PASS') && process.stdin.isTTY && named.length === 0);
+  const given = [...named, ...(asks ? [parseVaultId('prompt')] : [])].flatMap((id) => passwordOf(id, project, trust));
+  const isNamed = (path: string): boolean =>
+    named.some(({ source }) => resolve(locateFile(source, project)) === resolve(path));
+  const configured = configuredIds(config, project).filter(
+    ({ label, source }) => label !== DEFAULT_LABEL || !isNamed(source),
+  );
+  return [
+    ...given,
+    ...configured.flatMap((id) => {
+      try {
+        return passwordOf(id, project, trust);
+      } catch (error) {
+        if (!(error instanceof VarforgeError)) throw error;
+        warn(error);
+        return [];
+      }
+    }),
+  ];
 }

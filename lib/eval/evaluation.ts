@@ -4,14 +4,16 @@ import type { AnsibleConfig } from '../formats/ansible-config.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { TemplateText } from '../formats/source-values.js';
 import type { Plugins } from '../jinja/context.js';
-import type { PluginContext, PluginKind, TemplateFileOptions } from '../plugins/context.js';
-import type { Dict } from '../python/dict.js';
+import type { PluginContext, PluginKind, PythonCall, TemplateFileOptions } from '../plugins/context.js';
+import { Dict } from '../python/dict.js';
+import { OnDemand } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
 import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
 import { translateLegacy } from './legacy.js';
 import { addMarks, DATA, hasRead, OWN, refusingSecrets, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
 import { concealedNeed } from './secrets/conceal.js';
+import { callPlugin, runPlugin } from './trusted-plugins.js';
 
 /** A template that came in the request. A deployment may forbid it to read secrets. */
 export class RequestText extends TemplateText {}
@@ -151,6 +153,19 @@ export class Evaluation implements PluginContext {
     // Without `reveal`, an answer under the plain key would confirm a guess at the secret.
     if (key !== concealed.key && !session.allowsReveal) throw new UnknownValue([concealed]);
     return session.answers.get(key) as Value;
+  }
+
+  callPython(call: PythonCall, need: () => AnswerableNeed): Value {
+    const { session } = this.scope.place;
+    const isAnswered = session.answers.size > 0 && session.answers.has(need().key);
+    const variables = (): Dict =>
+      new Dict([...this.variableNames()].map((name) => [name, new OnDemand(() => this.variable(name) ?? null)]));
+    const result = isAnswered ? undefined : runPlugin(session, { ...call, variables });
+    return result === undefined ? this.answer(need()) : result;
+  }
+
+  ansibleHas(kind: PluginKind, name: string): boolean {
+    return 'value' in (callPlugin(this.scope.place.session, { kind: 'exists', as: kind, name }) ?? {});
   }
 
   hasPythonPlugin(kind: PluginKind, name: string): boolean {

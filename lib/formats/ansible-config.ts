@@ -3,7 +3,7 @@ import type { Source } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { SETTINGS, type Setting, variableOf } from './ansible-settings.js';
 import { IniSettings } from './ini-settings.js';
-import { type PathBase, settingPath } from './setting-paths.js';
+import { type PathBase, type ProjectPlace, settingPath } from './setting-paths.js';
 
 export type SettingName = keyof typeof SETTINGS;
 export type SettingValue<Name extends SettingName> = (typeof SETTINGS)[Name]['initial'];
@@ -31,6 +31,7 @@ export class AnsibleConfig {
     private readonly file: ConfigFile | undefined,
     private readonly root: string,
     readonly env: ReadonlyMap<string, string>,
+    private readonly place: ProjectPlace = {},
   ) {
     for (const [name, setting] of Object.entries(SETTINGS)) this.#read(name, setting);
     for (const [name, { initial }] of Object.entries(SETTINGS)) {
@@ -60,7 +61,7 @@ export class AnsibleConfig {
 
   /** Expands a path as Ansible does those in its environment. */
   resolve(written: string): string {
-    return settingPath(written, { folder: this.root, root: this.root, env: this.env });
+    return settingPath(written, this.pathBase(false));
   }
 
   /** The text of any key, for the options of plugins. */
@@ -77,7 +78,7 @@ export class AnsibleConfig {
 
   pathBase(isInFile: boolean): PathBase {
     const { file, root, env } = this;
-    return { folder: isInFile && file ? posix.dirname(file.path) : root, root, env };
+    return { ...this.place, folder: isInFile && file ? posix.dirname(file.path) : root, root, env };
   }
 
   /** Moves default paths to where Ansible's own folder is. */
@@ -88,10 +89,10 @@ export class AnsibleConfig {
   }
 
   #read(name: string, setting: Setting<unknown>): void {
-    const { file, root, env } = this;
-    const take = (key: string, written: string, folder: string, source?: Source): void => {
+    const { file, env } = this;
+    const take = (key: string, written: string, isInFile: boolean, source?: Source): void => {
       try {
-        this.#written.set(name, setting.read(written, { folder, root, env }));
+        this.#written.set(name, setting.read(written, this.pathBase(isInFile)));
       } catch (error) {
         if (!(error instanceof VarforgeError)) throw error;
         throw error.with({ message: `${key} ${error.message}`, source, subject: key });
@@ -100,12 +101,12 @@ export class AnsibleConfig {
     const variable = variableOf(name);
     const overriding = variable === null ? undefined : env.get(variable);
     if (variable !== null && overriding !== undefined) {
-      take(variable, overriding, root);
+      take(variable, overriding, false);
       return;
     }
     for (const { section, key } of setting.places) {
       const entry = file?.settings.entry(section, key);
-      if (file && entry) take(key, entry.value ?? '', posix.dirname(file.path), entry.source);
+      if (file && entry) take(key, entry.value ?? '', true, entry.source);
     }
   }
 }

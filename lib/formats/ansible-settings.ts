@@ -79,6 +79,7 @@ export const SETTINGS = {
     '~/.ansible/plugins/action',
     '/usr/share/ansible/plugins/action',
   ]),
+  DEFAULT_ASK_VAULT_PASS: setting('defaults.ask_vault_pass', flag, false),
   DEFAULT_BECOME: setting('privilege_escalation.become', flag, false),
   DEFAULT_BECOME_EXE: optional('privilege_escalation.become_exe', text),
   DEFAULT_BECOME_FLAGS: setting('privilege_escalation.become_flags', text, ''),

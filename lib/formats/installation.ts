@@ -1,6 +1,7 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
 import type { Dict } from '../python/dict.js';
 import type { Keywords, Value } from '../python/values.js';
+import type { Wire } from './wire.js';
 
 export type InstalledKind = 'roles' | 'collections';
 
@@ -9,11 +10,13 @@ const INSTALLED_FOLDER = '.varforge/installed';
 
 /** The Ansible installation around a project on the caller's own machine. */
 export interface Installation {
+  /** The project's real path. */
+  readonly directory: string;
   /** The text of a settings file outside the project, such as ~/.ansible.cfg. Templates cannot read it. */
   readSettings(path: string): Uint8Array | undefined;
   /**
    * The folder of a role or collection that the settings lead to outside the project, which is readable from now on.
-   * Nothing if there is none, or if one in the project comes first.
+   * One in the project may come first.
    */
   byName(kind: InstalledKind, name: string): string | undefined;
   /** The same for a role's or collection's own path, which is absolute or relative to the root. */
@@ -50,7 +53,7 @@ export type PluginCall =
       readonly folder: string;
       readonly entities: readonly Entity[];
     }
-  | { readonly kind: 'exists'; readonly name: string; readonly as: 'filter' | 'test' };
+  | { readonly kind: 'exists'; readonly name: string; readonly as: 'filter' | 'test' | 'lookup' };
 
 /** A host or group, as a vars plugin is shown it. */
 export interface Entity {
@@ -69,8 +72,8 @@ export interface PluginFolders {
 export type PluginResult = {
   /** The files that the plugin has opened, in this call or an earlier one. */
   readonly opened: readonly string[];
-} /** It may hold the placeholders of a variables file. */ & (
-  | { readonly value: Value }
+} & (
+  | { readonly value: Wire }
   | { readonly error: VarforgeError }
   /** Ansible has no such plugin. The text tells of any plugin files that it could not load. */
   | { readonly missing: string }

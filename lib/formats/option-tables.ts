@@ -64,7 +64,6 @@ export const SHOWN_SETTINGS: Options = {
   COVERAGE_REMOTE_PATHS: ['text', '*', '$_ANSIBLE_COVERAGE_REMOTE_PATH_FILTER'],
   DEFAULT_ALLOW_UNSAFE_LOOKUPS: ['flag', false, 'defaults.allow_unsafe_lookups'],
   DEFAULT_ASK_PASS: ['flag', false, 'defaults.ask_pass $ANSIBLE_ASK_PASS'],
-  DEFAULT_ASK_VAULT_PASS: ['flag', false, 'defaults.ask_vault_pass $ANSIBLE_ASK_VAULT_PASS'],
   DEFAULT_BECOME_ASK_PASS: ['flag', false, 'privilege_escalation.become_ask_pass $ANSIBLE_BECOME_ASK_PASS'],
   DEFAULT_CACHE_PLUGIN_PATH: [
     'paths',

@@ -26,3 +26,9 @@ function refuseAt(text: string, offset: number, path: string): void {
     hint: 'Save it as UTF-8.',
   });
 }
+
+/** Whether the system could run it: a script with a `#!` line, or a Linux binary. */
+export function startsAsProgram(bytes: Uint8Array): boolean {
+  const start = Buffer.from(bytes.subarray(0, 4)).toString('latin1');
+  return start.startsWith('#!') || start === '\x7fELF';
+}

@@ -20,10 +20,14 @@ export type Wire = null | boolean | number | string | Wire[] | { readonly [type:
 
 const SPECIAL_FLOATS: Readonly<Record<string, number>> = { inf: Infinity, '-inf': -Infinity };
 
-export function fromWire(wire: Wire): Value {
+/** @param resolve Gives what a template or a vault value stands for. By default they stay as they are. */
+export function fromWire(
+  wire: Wire,
+  resolve: (leaf: string | TemplateText | VaultText) => Value = (leaf) => leaf,
+): Value {
   if (typeof wire === 'number') return BigInt(wire);
   if (typeof wire !== 'object' || wire === null) return wire;
-  if (Array.isArray(wire)) return nested(() => wire.map(fromWire));
+  if (Array.isArray(wire)) return nested(() => wire.map((member) => fromWire(member, resolve)));
   const [type, content] = Object.entries(wire)[0] as [string, Wire];
   const [text, numbers] = [content as string, content as [number, number, number, ...number[]]];
   switch (type) {
@@ -32,11 +36,11 @@ export function fromWire(wire: Wire): Value {
     case 'float':
       return SPECIAL_FLOATS[text] ?? Number(text);
     case 'dict':
-      return new Dict(fromWire(content) as [Value, Value][]);
+      return new Dict(fromWire(content, resolve) as [Value, Value][]);
     case 'tuple':
-      return new Tuple(fromWire(content) as Value[]);
+      return new Tuple(fromWire(content, resolve) as Value[]);
     case 'set':
-      return new PySet(fromWire(content) as Value[]);
+      return new PySet(fromWire(content, resolve) as Value[]);
     case 'bytes':
       return new Bytes(Buffer.from(text, 'base64'));
     case 'date':
@@ -50,9 +54,9 @@ export function fromWire(wire: Wire): Value {
     case 'timedelta':
       return new TimeDelta(BigInt(text));
     case 'template':
-      return trustText(text);
+      return resolve(trustText(text));
     case 'vault':
-      return new VaultText(text);
+      return resolve(new VaultText(text));
     default:
       throw new VarforgeError('unsupported', `a Python object of the type ${text} cannot be taken from Ansible`);
   }

@@ -4,9 +4,17 @@ import type { AnsibleConfig } from '../formats/ansible-config.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import type { Context } from '../jinja/context.js';
 import type { Dict } from '../python/dict.js';
-import type { Value } from '../python/values.js';
+import type { Keywords, Value } from '../python/values.js';
 
 export type PluginKind = 'filter' | 'test' | 'lookup';
+
+/** A call of a plugin that exists only as Python. */
+export interface PythonCall {
+  readonly kind: PluginKind;
+  readonly name: string;
+  readonly args: readonly Value[];
+  readonly keywords: Keywords;
+}
 
 export interface TemplateFileOptions {
   /** Jinja's settings by their Python names, such as `trim_blocks` and `variable_start_string`. */
@@ -48,6 +56,10 @@ export interface PluginContext extends Context {
   random(): number;
   /** The caller's answer to the need. Throws `UnknownValue` if there is none. */
   answer(need: AnswerableNeed): Value;
+  /** As `answer`, but where the caller trusts the repo and has given no answer, its Ansible makes the call. */
+  callPython(call: PythonCall, need: () => AnswerableNeed): Value;
+  /** Whether the caller trusts the repo, and its Ansible has such a plugin. */
+  ansibleHas(kind: PluginKind, name: string): boolean;
   /** Whether the project, or a collection in it, has a plugin of this name in Python. */
   hasPythonPlugin(kind: PluginKind, name: string): boolean;
   /** If a secret was read, a lookup's texts are remembered as secrets, so that none becomes a key that is shown. */

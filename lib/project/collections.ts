@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { isInside } from '../formats/project-files.js';
+import { installedAt, installedByName } from './installed-folders.js';
 import type { Project } from './project.js';
 
 /** Reads `namespace.collection.name`. */
@@ -7,16 +9,22 @@ export function splitQualifiedName(text: string): { collection: string; name: st
   return collection && name ? { collection, name } : undefined;
 }
 
-/** The folder of a collection that is installed in the project. */
+/** The folder of a collection that is installed. */
 export function findCollection(
   project: Project,
   collection: string,
   playbookFolders: readonly string[],
 ): string | undefined {
-  const beside = playbookFolders.map((folder) => posix.join(folder, 'collections'));
-  return [...beside, ...project.config.get('COLLECTIONS_PATHS')]
-    .filter((root) => posix.isAbsolute(root))
-    .map((root) => (posix.basename(root) === 'ansible_collections' ? root : posix.join(root, 'ansible_collections')))
-    .map((root) => posix.join(root, ...collection.split('.')))
-    .find((folder) => project.files.kind(folder) === 'directory');
+  const { files, config } = project;
+  const within = (folders: readonly string[]): string | undefined =>
+    folders
+      .filter((root) => posix.isAbsolute(root))
+      .map((root) => (posix.basename(root) === 'ansible_collections' ? root : posix.join(root, 'ansible_collections')))
+      .map((root) => installedAt(files, 'collections', root, collection.replace('.', '/')))
+      .find((folder) => folder && files.kind(folder) === 'directory');
+  return (
+    within(playbookFolders.map((folder) => posix.join(folder, 'collections'))) ??
+    installedByName(files, 'collections', collection) ??
+    within(config.get('COLLECTIONS_PATHS').filter((folder) => isInside(files.root, folder)))
+  );
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { sourceAt } from '../diagnostics/diagnostic.js';
+import type { PluginFolders } from '../formats/installation.js';
 import { lastPart } from '../formats/plugin-names.js';
 import { readText } from '../formats/project-files.js';
 import type { PluginKind } from '../plugins/context.js';
@@ -10,6 +11,8 @@ const CONFIGURED_FOLDERS = {
   test: 'DEFAULT_TEST_PLUGIN_PATH',
   lookup: 'DEFAULT_LOOKUP_PLUGIN_PATH',
 } as const;
+
+const PLUGIN_FOLDER = /^(?:(?:filter|test|lookup|vars)_plugins|collections)$/;
 
 /** A quoted name as a key, `name=function` in a `dict(...)` call, or `table['name'] = function`. */
 const REGISTERED_NAME = /['"](\w+)['"]\s*(?::|\]\s*=)\s*[A-Za-z_]|[(,]\s*(\w+)\s*=\s*[A-Za-z_][\w.]*\s*(?=[,)])/g;
@@ -29,6 +32,7 @@ function namesRegisteredIn(code: string): string[] {
 export class PythonPlugins {
   readonly #names: Record<PluginKind, Set<string>> = { filter: new Set(), test: new Set(), lookup: new Set() };
   readonly #searched = new Set<string>();
+  readonly #beside: string[] = [];
 
   constructor(private readonly project: Project) {
     for (const kind of this.#kinds()) {
@@ -45,10 +49,17 @@ export class PythonPlugins {
     if (this.#searched.has(folder)) return;
     this.#searched.add(folder);
     const entries = this.project.files.list(folder);
+    for (const entry of entries) if (PLUGIN_FOLDER.test(entry)) this.#beside.push(posix.join(folder, entry));
     for (const kind of this.#kinds()) {
       if (entries.includes(`${kind}_plugins`)) this.#read(kind, posix.join(folder, `${kind}_plugins`));
     }
     if (entries.includes('vars_plugins')) this.#warnOfVarsPlugins(posix.join(folder, 'vars_plugins'));
+  }
+
+  /** What the caller's Ansible must know to find the same plugins. */
+  get folders(): PluginFolders {
+    const [playbook = this.project.files.root] = this.#searched;
+    return { playbook, beside: this.#beside };
   }
 
   has(kind: PluginKind, name: string): boolean {

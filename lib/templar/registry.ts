@@ -97,21 +97,20 @@ export function isBuiltIn(kind: Kind, name: string): boolean {
 
 export function pluginFault(kind: Kind, name: string, context: PluginContext): VarforgeError | undefined {
   const exists = BUILT_IN[kind].has(name) || collectionName(kind, name) || isProjects(kind, projectName(name), context);
-  return exists ? undefined : unknownPlugin(kind, name);
+  return exists || context.ansibleHas(kind, name) ? undefined : unknownPlugin(kind, name);
 }
 
 /** The key is the call as Python would write it, such as `shout('web1', times=2)`. */
 function askCaller(
+  kind: Kind,
   name: string,
   args: readonly Value[],
   keywords: Keywords | undefined,
   context: PluginContext,
 ): Value {
-  const named = [...(keywords ?? [])].map(([keyword, value]) => `${keyword}=${toRepr(value)}`).sort();
-  const answer = context.answer({
-    kind: 'plugin',
-    name,
-    key: `${name}(${[...args.map(toRepr), ...named].join(', ')})`,
+  const answer = context.callPython({ kind, name, args, keywords: keywords ?? new Map() }, () => {
+    const named = [...(keywords ?? [])].map(([keyword, value]) => `${keyword}=${toRepr(value)}`).sort();
+    return { kind: 'plugin', name, key: `${name}(${[...args.map(toRepr), ...named].join(', ')})` };
   });
   context.markData();
   if (isInSecretStoreCollection(name)) context.markSecret();
@@ -127,9 +126,10 @@ function dispatcher(kind: Kind, name: string): Plugin {
     ...(builtIn ?? { kind, name, aliases: [], collection: undefined, summary: '', params: ANY_ARGUMENTS }),
     invoke(args, keywords, context): Value {
       if (isProjects(kind, inProject, context) && !builtIn?.collection)
-        return askCaller(inProject, args, keywords, context);
+        return askCaller(kind, inProject, args, keywords, context);
       if (builtIn) return builtIn.invoke(args, keywords, context);
-      if (inCollection) return askCaller(inCollection, args, keywords, context);
+      if (inCollection) return askCaller(kind, inCollection, args, keywords, context);
+      if (context.ansibleHas(kind, name)) return askCaller(kind, name, args, keywords, context);
       throw unknownPlugin(kind, name);
     },
   };
@@ -152,6 +152,7 @@ export const PLUGINS: Plugins = {
   has(kind: Kind, name: string, context: PluginContext): boolean {
     const inCollection = collectionName(kind, name);
     if (BUILT_IN[kind].has(inCollection ?? name) || isProjects(kind, projectName(name), context)) return true;
+    if (context.ansibleHas(kind, name)) return true;
     // Only the caller knows which other collections are installed.
     return (
       inCollection !== undefined &&

@@ -4,10 +4,11 @@ import { type Environment, requiredSetting } from '../environment.js';
 import { Bucket, s3Client } from '../s3/bucket.js';
 import { isS3Url, namedLocation, parseS3Url, s3Url } from '../s3/location.js';
 import { archiveKey, encodePointer, packRevision, pointerKey } from '../s3/revision-archive.js';
+import { type InstalledOptions, selectInstalled } from './installed.js';
 import type { LeftOut } from './repo-walk.js';
-import { type SelectionOptions, selectFiles } from './select-files.js';
+import { selectFiles } from './select-files.js';
 
-export interface PublishOptions extends SelectionOptions {
+export interface PublishOptions extends InstalledOptions {
   /** False uploads the revision but leaves the pointer, as a pull request's job should. */
   readonly makeCurrent?: boolean | undefined;
 }
@@ -20,6 +21,8 @@ export interface Publication {
   readonly files: number;
   /** Compressed. */
   readonly bytes: number;
+  /** The roles and collections that were taken from outside the project, by their folders on this machine. */
+  readonly installed: readonly string[];
   readonly leftOut: readonly LeftOut[];
 }
 
@@ -39,7 +42,9 @@ export async function publish(
   if (location.revision)
     throw new VarforgeError('bad-request', 'a revision is named by its content, and cannot be chosen');
   const limits = limitsFromEnvironment(environment);
-  const { members, ignored, leftOut } = selectFiles(directory, environment, limits, options);
+  const { members: own, ignored, leftOut } = selectFiles(directory, environment, limits, options);
+  const installed = selectInstalled(directory, own, { environment, limits, options });
+  const members = [...own, ...installed.members];
   const files = members.filter(({ type }) => type === 'file').length;
   if (files === 0) {
     const hint = leftOut.length > 0 ? 'Add its files to git, or name them with --include.' : undefined;
@@ -60,5 +65,13 @@ export async function publish(
     bucket.client.destroy();
   }
   const project = isS3Url(destination) ? s3Url(location).replace(/\/$/, '') : destination;
-  return { revision, reference: `${project}@${revision}`, current, files, bytes: archive.length, leftOut };
+  return {
+    revision,
+    reference: `${project}@${revision}`,
+    current,
+    files,
+    bytes: archive.length,
+    installed: installed.folders,
+    leftOut,
+  };
 }

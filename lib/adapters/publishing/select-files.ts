@@ -5,7 +5,7 @@ import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { passwordFilesInConfig, passwordFilesInEnvironment } from '../../project/password-files.js';
 import { readConfig } from '../../project/read-config.js';
-import type { Environment } from '../environment.js';
+import { definedEntries, type Environment } from '../environment.js';
 import { DirectoryTree } from '../files/directory-files.js';
 import { TreeFiles } from '../files/file-tree.js';
 import type { ArchiveMember } from '../s3/revision-archive.js';
@@ -35,7 +35,7 @@ export function selectFiles(
 ): Selection {
   const disk = new DirectoryTree(directory);
   const files = new TreeFiles(disk.location, disk, limits);
-  const env = new Map(Object.entries(environment).filter((entry): entry is [string, string] => entry[1] !== undefined));
+  const env = new Map(definedEntries(environment));
   const config = readConfig(files, env);
   const walk = new RepoWalk(disk, files, limits, {
     included: (options.include ?? []).map((path) => includedPath(files, path)),

@@ -14,18 +14,20 @@ interface Options extends VaultOptions {
 
 /** Standard output has the reference alone, for a script to pass on. */
 async function publishProject(destination: string, options: Options): Promise<void> {
-  const { project, include, current } = options;
+  const { project, include, current, trust } = options;
   const { publish } = await import('../../adapters/publishing/publish.js');
   const vaultPasswordFiles = namedPasswordFiles(options).map((name) => locateFile(name, project));
   const publication = await publish(project, destination, process.env, {
     include,
+    trust,
     vaultPasswordFiles,
     makeCurrent: current,
   });
   if (options.json) return print([JSON.stringify(publication)]);
-  const { files, bytes, leftOut, reference } = publication;
+  const { files, bytes, installed, leftOut, reference } = publication;
   report([
     ...leftOut.map(({ path, reason }) => safe(`Left out: ${path} (${reason})`)),
+    ...installed.map((folder) => safe(`Taken along: ${folder}`)),
     `Published ${counted(files, 'file')} in ${counted(bytes, 'byte')}${current ? ', as the current revision' : ''}.`,
   ]);
   return print([safe(reference)]);
@@ -38,6 +40,7 @@ export function publishCommand(program: Command): void {
     .argument('<destination>', 'a project name in VARFORGE_BUCKET, or s3://bucket/prefix')
     .option('-C, --project <directory>', 'the repo', '.')
     .option('--include <path>', 'publish this although git does not track it; repeatable', repeated)
+    .option('--trust', 'take roles and collections from any folder that ansible.cfg names')
     .option('--no-current', 'upload the revision, but leave the current one as it is');
   withJson(withVault(command)).action(publishProject);
   withExamples(command, ['publish shop', 'publish shop --no-current --include inventory/generated.yml']);

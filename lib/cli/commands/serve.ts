@@ -28,7 +28,7 @@ async function serveProject(options: Options): Promise<void> {
     ...inventoryFields(options),
     vaultPasswords: vaultPasswords(options, project),
   };
-  const service = await openService(process.env, { remote, allowsReveal });
+  const service = await openService(process.env, { remote, allowsReveal, trust: options.trust });
   const confinedTo = anyProject || remote ? undefined : project;
   const { url } = await serve(service, { port, defaults, allowsReveal, confinedTo });
   await print([options.json ? JSON.stringify({ url }) : `Listening on ${url}`]);

@@ -19,6 +19,8 @@ function keyOf(name: string, terms: readonly Value[], options: Keywords): string
 
 interface Answered extends Pick<AnswerableNeed, 'kind' | 'name'> {
   readonly summary: string;
+  /** Whether it is the repo's or a collection's, which a caller who trusts the repo lets run. */
+  readonly isPython?: boolean;
   /** Whether the answer to a call with these terms is a secret. */
   isSecret?(terms: readonly Value[]): boolean;
   /** Whether an answer that is text stands for its lines. */
@@ -26,13 +28,15 @@ interface Answered extends Pick<AnswerableNeed, 'kind' | 'name'> {
 }
 
 /** A lookup that only the caller can answer. A list is taken as all its results, and anything else as the only one. */
-export function answeredLookup({ kind, name, summary, isSecret, splitsLines }: Answered): AnsiblePlugin {
+export function answeredLookup({ kind, name, summary, isPython, isSecret, splitsLines }: Answered): AnsiblePlugin {
   return defineLookup({
     name,
     summary,
     params,
     run({ terms, options }, context: PluginContext): Value[] {
-      const answer = context.answer({ kind, name, key: keyOf(name, terms, options) });
+      const need = (): AnswerableNeed => ({ kind, name, key: keyOf(name, terms, options) });
+      const call = { kind: 'lookup', name, args: terms, keywords: options } as const;
+      const answer = isPython ? context.callPython(call, need) : context.answer(need());
       context.markData();
       if (isSecret?.(terms)) context.markSecret();
       if (typeof answer === 'string' && splitsLines?.(options)) return splitlines(answer);

@@ -26,7 +26,13 @@ const BUILT_IN: ReadonlyMap<string, AnsiblePlugin> = new Map(
 );
 
 function deferred(kind: 'lookup' | 'plugin', name: string): AnsiblePlugin {
-  return answeredLookup({ kind, name, isSecret: () => isSecretStoreLookup(name), summary: 'Exists only as Python.' });
+  return answeredLookup({
+    kind,
+    name,
+    isPython: true,
+    isSecret: () => isSecretStoreLookup(name),
+    summary: 'Exists only as Python.',
+  });
 }
 
 export function resolveLookup(written: string, context: PluginContext): AnsiblePlugin {
@@ -40,6 +46,7 @@ export function resolveLookup(written: string, context: PluginContext): AnsibleP
   const shortName = isQualified ? lastPart(name) : name;
   if (isSecretStoreShortName(shortName) || SERVICES.has(shortName)) return deferred('lookup', name);
   if (isQualified) return deferred(isSecretStoreLookup(name) ? 'lookup' : 'plugin', name);
+  if (context.ansibleHas('lookup', written)) return deferred('plugin', name);
   const qualified = [...BUILT_IN.keys()].find((known) => known.endsWith(`.${name}`));
   throw new VarforgeError('template', `there is no lookup named '${written}'`, {
     subject: written,

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import type { TrustedAnsible } from '../../formats/installation.js';
 import { sourceOfKey } from '../../formats/source-values.js';
-import { decodeText } from '../../formats/text-file.js';
+import { decodeText, startsAsProgram } from '../../formats/text-file.js';
 import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
@@ -67,8 +67,7 @@ export function readSourceFile(path: string, loading: Loading): void {
 }
 
 function isScript(bytes: Uint8Array, path: string, { project, enabled }: Loading): boolean {
-  const start = Buffer.from(bytes.subarray(0, 4)).toString('latin1');
-  if (!enabled.has('script') || !(start.startsWith('#!') || start === '\x7fELF')) return false;
+  if (!enabled.has('script') || !startsAsProgram(bytes)) return false;
   // A folder that was synced to S3 has lost its modes.
   return project.files.isExecutable(path) || !['', '.ini', '.yml', '.yaml'].includes(posix.extname(path));
 }

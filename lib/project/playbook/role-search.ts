@@ -4,6 +4,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { isInside } from '../../formats/project-files.js';
 import { findCollection, splitQualifiedName } from '../collections.js';
+import { installedAt, installedByName } from '../installed-folders.js';
 import type { Project } from '../project.js';
 
 export interface RolePlace {
@@ -42,20 +43,28 @@ export function findRole(name: string, source: Source, search: RoleSearch): Role
 
   const { project, playbookFolder, beside } = search;
   const { files } = project;
-  const configured = project.config.get('DEFAULT_ROLES_PATH');
-  const folders = [posix.join(playbookFolder, 'roles'), ...configured, ...(beside ? [beside] : []), playbookFolder];
-  const readable = folders.filter((folder) => posix.isAbsolute(folder) && isInside(files.root, folder));
-  const path = readable.map((folder) => posix.resolve(folder, name)).find((candidate) => files.kind(candidate));
+  const configured = project.config.get('DEFAULT_ROLES_PATH').filter((folder) => isInside(files.root, folder));
+  const [own, later] = [
+    posix.join(playbookFolder, 'roles'),
+    [...configured, ...(beside ? [beside] : []), playbookFolder],
+  ];
+  const within = (folder: string): string | undefined => installedAt(files, 'roles', folder, name);
+  let path = within(own) ?? installedByName(files, 'roles', name);
+  for (const folder of later) path ??= within(folder);
   if (path) return { name, fullName: name, collection: undefined, path };
-  if (files.kind(project.resolve(name))) {
+  const fromRoot = within(files.root);
+  if (fromRoot) {
     const last = posix.basename(name);
-    return { name: last, fullName: last, collection: undefined, path: project.resolve(name) };
+    return { name: last, fullName: last, collection: undefined, path: fromRoot };
   }
+  const readable = [own, ...later];
   const known = readable.flatMap((folder) => files.list(folder));
   const searched = [...new Set(readable)].map((folder) => project.relative(folder)).join(', ');
   throw new VarforgeError('not-found', `the project has no role '${name}'`, {
     source,
     subject: name,
-    hint: didYouMean(name, known) ?? `Looked in ${searched}. Install roles and collections inside the project.`,
+    hint:
+      didYouMean(name, known) ??
+      `Looked in ${searched} and Ansible's own folders. Name any other in ANSIBLE_ROLES_PATH, or add --trust.`,
   });
 }

@@ -1,0 +1,98 @@
+import { checkDeadline, spend } from '../../diagnostics/budget.js';
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
+import type { PluginCall, PluginResult } from '../../formats/installation.js';
+import { toWire, type Wire } from '../../formats/wire.js';
+import { Dict } from '../../python/dict.js';
+import { type Lazy, resolved, type Slot } from '../../python/lazy.js';
+import { toText } from '../../python/text.js';
+import type { PluginProcess, Question } from './plugin-process.js';
+
+/** A plugin that hangs for one host is likely to hang for each of them. */
+const TOLERATED_HANGS = 2;
+const STEPS_OF_A_QUESTION = 100;
+
+/** One request's calls of Python plugins. */
+export class PluginCalls {
+  /** The members that Python has been promised, and may ask for until the outermost call ends. */
+  readonly #slots: Slot[] = [];
+  readonly #hangs = new Map<string, number>();
+
+  constructor(private readonly limits: Limits) {}
+
+  call(process: PluginProcess, call: PluginCall, playbookFolder: string): PluginResult {
+    const subject = call.kind === 'vars' ? `the vars plugin '${call.name}'` : `the ${call.kind} '${call.name}'`;
+    const hang = (): VarforgeError => {
+      const error = limitExceeded('pluginMilliseconds', this.limits);
+      return error.with({ message: `${subject} hangs: ${error.message}` });
+    };
+    if ((this.#hangs.get(subject) ?? 0) >= TOLERATED_HANGS) throw hang();
+    checkDeadline();
+    const [slotCount, startedAt] = [this.#slots.length, performance.now()];
+    const failures: unknown[] = [];
+    try {
+      const message = { ...this.#onWire(call), playbookFolder, seconds: this.limits.pluginMilliseconds / 1000 };
+      const reply = process.call(this, message, (question) => {
+        try {
+          return this.#answer(question, call);
+        } catch (error) {
+          failures.push(error);
+          return undefined;
+        }
+      });
+      // A plugin may make do without a value that fails. One that is unknown might not have failed.
+      const failure = failures.find((error) => !(error instanceof VarforgeError && 'value' in reply));
+      if (failure) throw failure;
+      if ('value' in reply) return { value: reply.value, opened: reply.opened };
+      if ('missing' in reply)
+        return { missing: reply.missing.replace(/\[WARNING\]: |\s+$/g, ''), opened: reply.opened };
+      if ('error' in reply) {
+        const cause = reply.error.replace(/^Error rendering expression: /, '');
+        const text = cause.includes(call.name) ? cause : `${subject} failed: ${cause}`;
+        return { error: new VarforgeError(reply.isUndefined ? 'undefined' : 'template', text), opened: reply.opened };
+      }
+      if (performance.now() - startedAt < this.limits.pluginMilliseconds) {
+        const how = reply.ended < 0 ? `signal ${-reply.ended}` : `exit code ${reply.ended}`;
+        throw new VarforgeError('failed', `${subject} ended its Python process, with ${how}`);
+      }
+      this.#hangs.set(subject, (this.#hangs.get(subject) ?? 0) + 1);
+      throw hang();
+    } finally {
+      this.#slots.length = slotCount;
+    }
+  }
+
+  #onWire(call: PluginCall): object {
+    if (call.kind === 'exists') return call;
+    if (call.kind === 'vars') {
+      return {
+        ...call,
+        entities: call.entities.map((entity) => ({ ...entity, variables: this.#encode(entity.variables) })),
+      };
+    }
+    const args = call.args.map((arg) => this.#encode(arg));
+    return { ...call, args, keywords: this.#encode(new Dict([...call.keywords])) };
+  }
+
+  #encode(value: Slot): Wire {
+    return toWire(value, (member: Lazy) => ({ slot: this.#slots.push(member) - 1 }));
+  }
+
+  #answer(question: Question, call: PluginCall): Wire {
+    spend(STEPS_OF_A_QUESTION);
+    if (question.ask === 'slot') {
+      const slot = this.#slots[question.slot];
+      if (slot === undefined)
+        throw new VarforgeError('unsupported', 'a plugin read a value that an earlier call gave it');
+      return this.#encode(resolved(slot));
+    }
+    const [first, names] = [this.#slots.length, [] as string[]];
+    if ('variables' in call) {
+      call.variables().forEach((slot, name) => {
+        this.#slots.push(slot);
+        names.push(toText(name));
+      });
+    }
+    return [first, names];
+  }
+}
