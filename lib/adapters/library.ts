@@ -3,6 +3,7 @@ import type { Operation, RequestOf } from '../service/protocol/request.js';
 import { failureBody, type ResponseBody } from '../service/protocol/response-body.js';
 import type { ResponseOf } from '../service/protocol/responses.js';
 import { openService } from './open-service.js';
+import { plainResponse } from './plain-response.js';
 import type { Service } from './service.js';
 
 export interface VarforgeOptions {
@@ -33,12 +34,11 @@ export class Varforge {
     this.#options = options;
   }
 
-  /** Any operation. JavaScript's values lose `1.0` and integers past 2^53; `invoke` keeps them. */
+  /** Any operation. JavaScript's values lose `1.0`, which `invoke` keeps. An integer past 2^53 is a `bigint`. */
   async request<Op extends Operation>(op: Op, fields: Fields<Op>): Promise<ResponseOf<Op>> {
     const answer = await this.#answer({ ...fields, op });
-    const response = JSON.parse(answer.text());
-    if (answer.errorCode) throw new RequestFailed(response.error);
-    return response;
+    if (answer.errorCode) throw new RequestFailed(JSON.parse(answer.text()).error);
+    return plainResponse(answer.text(), BigInt) as ResponseOf<Op>;
   }
 
   /** Answers the JSON text of a request with that of its response, which is `{error}` for a failed one. */

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { refusingSecrets } from '../eval/marks.js';
 import type { Session } from '../eval/session.js';
@@ -5,9 +6,13 @@ import type { AnsibleConfig } from '../formats/ansible-config.js';
 import { BroughtFiles } from '../project/brought-files.js';
 import { type Inventory, loadInventory, type SourceServices } from '../project/inventory/index.js';
 import { Project } from '../project/project.js';
+import { readConfig } from '../project/read-config.js';
 import type { Value } from '../python/values.js';
 import { fromRequestFile } from './extra-variables.js';
 import type { RequestOf } from './protocol/request.js';
+
+/** `prod/hosts.ini` or `inventory/prod`, but no file deeper in an inventory's folder, such as its credentials. */
+const INVENTORY_PATH = /(?:^|\/)(?:[^/]*(?:inventor|hosts)[^/]*|inventor(?:y|ies)\/[^/.][^/]*)$/;
 
 type InventoryFields = Pick<RequestOf<'inventory'>, 'inventory' | 'inventoryFiles'>;
 
@@ -39,6 +44,26 @@ function restricted({ evaluate }: SourceServices): SourceServices {
   };
 }
 
+/** Host names cannot be masked, so a request could read any secret file by naming it as an inventory. */
+function refuseSecretsAsHosts({ hosts }: Inventory, project: Project): void {
+  const { files } = project;
+  const configured = readConfig(files, new Map()).get('DEFAULT_HOST_LIST');
+  const isInventory = (path: string): boolean =>
+    configured.includes(path) ||
+    configured.includes(posix.dirname(path)) ||
+    INVENTORY_PATH.test(project.relative(path));
+  for (const path of new Set(Array.from(hosts.values(), ({ inventoryFile }) => inventoryFile))) {
+    if (!path || files.kind(path) !== 'file' || isInventory(path) || !project.isSecretFile(path)) continue;
+    throw new VarforgeError(
+      'forbidden',
+      `'${project.relative(path)}' is a secret file, and not known as an inventory`,
+      {
+        hint: "Name it in ansible.cfg, or give it a name with 'inventory' or 'hosts' in it.",
+      },
+    );
+  }
+}
+
 export function openInventory(
   { inventory: sources = [], inventoryFiles = [] }: InventoryFields,
   { project, allowsReveal }: Session,
@@ -53,6 +78,7 @@ export function openInventory(
   const inventory = isOwn
     ? load()
     : project.keep(`inventory ${JSON.stringify(sources)}`, load, ({ isReusable }) => isReusable);
+  if (!allowsReveal && sources.length > 0 && !inventory.isReusable) refuseSecretsAsHosts(inventory, project);
   if (inventory.sources.length === 0) {
     const hint = 'Name one with -i, or under `inventory` in ansible.cfg.';
     project.warn({ code: 'not-found', message: 'there is no inventory, so only localhost is known', hint });

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { temporaryDirectory, writeFiles } from '../support/directories.js';
 import { jsonError, jsonReply, loseReply, replyWith, stall } from '../support/fault-proxy.js';
 import { startStack } from '../support/stack.js';
@@ -32,6 +32,12 @@ describe.each([
     proxy.reset();
     expect(await compile.invoke(REQUEST)).toEqual(ANSWER);
   });
+});
+
+it('takes a refusal of its own role for a fault of the service, which raises the alarm', async () => {
+  stack.s3.inject(s3Error(403, 'AccessDenied'));
+  expect(await compile.invoke(REQUEST)).toMatchObject({ error: { code: 'unavailable' } });
+  await vi.waitFor(() => expect(compile.log()).toMatch(/AccessDenied.*"ServiceFaults":1/));
 });
 
 it('asks again for unprocessed keys', async () => {

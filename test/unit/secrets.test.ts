@@ -4,7 +4,7 @@ import { execute } from '../../lib/service/execute.js';
 import { ask } from '../support/ask.js';
 import { commitAll, runGit, temporaryDirectory, writeFiles } from '../support/directories.js';
 import { playOf } from '../support/plays.js';
-import { VAULT_PASSWORD, vaultValue } from '../support/vault.js';
+import { VAULT_PASSWORD, vaultFile, vaultValue } from '../support/vault.js';
 
 const MASK = '<secret>';
 
@@ -119,6 +119,14 @@ it('leaves the status of a no_log task and the facts of a no_log play plain', as
   const request = { op: 'plan', playbook: 'site.yml', results: [...results, { result: { rc: 0, changed: true } }] };
   const { payloads } = await ask({ hosts: 'a', 'site.yml': JSON.stringify(plays) }, request);
   expect(payloads.at(-1).args).toEqual({ _raw_params: '0 True h' });
+});
+
+it('does not show a secret file as the hosts of an inventory, where secrets may not be revealed', async () => {
+  const files = { 'files/token': vaultFile('abc123'), 'prod/hosts': vaultFile('web1') };
+  const list = (source: string) =>
+    ask(files, { op: 'inventory', inventory: [source], vaultPasswords: [VAULT_PASSWORD] }, { allowsReveal: false });
+  for (const source of ['files/token', 'files']) expect((await list(source)).error.code).toBe('forbidden');
+  expect((await list('prod/hosts')).hosts).toEqual(['web1']);
 });
 
 it('makes a name from a secret only with `reveal`', async () => {

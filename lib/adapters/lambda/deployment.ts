@@ -7,11 +7,14 @@ import type { ListingQuery } from '../../project/inventory/listing.js';
 import type { Backend, OpenProject, Pin } from '../../service/backend.js';
 import { execute } from '../../service/execute.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
+import { onlyReads } from '../../service/protocol/only-reads.js';
 import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
+import { underOwnRole } from '../aws/clients.js';
 import { AwsStores } from '../aws/stores.js';
 import { Ec2Listings } from '../ec2/ec2-listings.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { RefreshContext } from '../facts/refresh-sources.js';
+import { plainResponse } from '../plain-response.js';
 import { isRevisionId, namedLocation, parseProjectName } from '../s3/location.js';
 import { InvocationClock, type LambdaContext } from './clock.js';
 import { type Envelope, isEnvelope } from './envelope.js';
@@ -52,7 +55,7 @@ export class Deployment {
     const record = newRecord(context);
     if (!isEnvelope(event)) {
       const request = typeof event === 'object' && event !== null ? event : JSON.stringify(event ?? null);
-      return JSON.parse((await this.#respond(request, context, record, fitsAsObject)).text());
+      return plainResponse((await this.#respond(request, context, record, fitsAsObject)).text(), asJsonNumber);
     }
     const json = (await this.#respond(event.json, context, record, fitsAsText)).text();
     return { json, ...(record.shard && { versions: record.versions }) } satisfies Envelope;
@@ -71,7 +74,8 @@ export class Deployment {
   ): Promise<ResponseBody> {
     const start = performance.now();
     const clock = new InvocationClock(context);
-    const answer = await clock.inTime(this.#deliverable(request, clock, record, fits)).catch(failureBody);
+    const deliverable = underOwnRole(() => this.#deliverable(request, clock, record, fits));
+    const answer = await clock.inTime(deliverable).catch(failureBody);
     this.#log.write(record, answer, performance.now() - start);
     return answer;
   }
@@ -84,6 +88,10 @@ export class Deployment {
   ): Promise<ResponseBody> {
     const call = withBudget(new Budget(this.#limits), () => parseCall(request));
     record.op = call.request.op;
+    if (this.environment.VARFORGE_READ_ONLY === 'true' && !onlyReads(call.request)) {
+      const hint = 'Send the request to the compile function.';
+      throw new VarforgeError('forbidden', 'this function changes nothing that is stored', { hint });
+    }
     if ('shard' in call.request) record.shard = call.request.shard;
     const answer =
       call.request.op === 'facts.refresh' && !this.options.refreshSetup
@@ -162,6 +170,11 @@ export class Deployment {
 
 function newRecord(context: LambdaContext | undefined): RequestRecord {
   return { requestId: context?.awsRequestId, versions: {} };
+}
+
+/** Lambda's Node writes raw JSON as it is. Node 20, on which the bundle is also tested, has none. */
+function asJsonNumber(integer: bigint): unknown {
+  return (JSON as { rawJSON?(text: string): unknown }).rawJSON?.(String(integer)) ?? Number(integer);
 }
 
 /** The runtime writes the object as JSON again, and that may spell its numbers longer. */

@@ -3,6 +3,7 @@ import { localBackend } from '../../../lib/adapters/local-backend.js';
 import { publish } from '../../../lib/adapters/publishing/publish.js';
 import { readText } from '../../../lib/formats/project-files.js';
 import type { Backend } from '../../../lib/service/backend.js';
+import { execute } from '../../../lib/service/execute.js';
 import { temporaryDirectory, textsOf } from '../../support/directories.js';
 import { numbered } from '../../support/facts.js';
 import { type FaultProxy, loseReply, replyWith, stall, startFaultProxy } from '../../support/fault-proxy.js';
@@ -36,6 +37,13 @@ function sync(contents: Record<string, string>) {
 }
 
 describe('a published project', () => {
+  it('still knows which of its files git ignores', async () => {
+    const directory = temporaryDirectory({ '.gitignore': 'own.yml\n', 'own.yml': '', hosts: '' });
+    await publish(directory, 'shop', environment, { include: ['own.yml'] });
+    const files = await filesOf('shop');
+    expect(['own.yml', 'hosts'].map((path) => files.isIgnored(`/project/${path}`))).toEqual([true, false]);
+  });
+
   it('costs a warm reader one call, or none for a named revision', async () => {
     const { reference } = await publishFiles({ hosts: 'one' });
     const first = await filesOf('shop');
@@ -97,6 +105,22 @@ describe('a published project', () => {
 });
 
 describe('a plain prefix', () => {
+  it('serves no credentials, and keeps secret what git ignores', async () => {
+    const refused = ['.env', '.vault_pass', 'keys/prod', 'id_rsa', '.git/config'];
+    sync({
+      ...Object.fromEntries([...refused, 'local.txt', 'templates/.env'].map((path) => [path, 'text'])),
+      'ansible.cfg': '[defaults]\ninventory = hosts\nvault_password_file = keys/prod\n',
+      'old/ansible.cfg': 'broken',
+      '.gitignore': 'local.txt\n',
+      hosts: 'a\n',
+    });
+    const templates = [...refused, 'local.txt', 'templates/.env'].map((path) => `{{ lookup('file', '${path}') }}`);
+    const render = async (reveal: boolean) =>
+      JSON.parse((await execute({ op: 'render', project: 'shop', templates, reveal }, backend)).text()).hosts.a;
+    expect((await render(false)).slice(-2)).toEqual([{ value: '<secret>' }, { value: 'text' }]);
+    expect((await render(true)).map(({ value }) => value)).toEqual([...refused.map(() => undefined), 'text', 'text']);
+  });
+
   it('has its own keys only, whatever they are called', async () => {
     const contents = { 'a b+c%20&<é>?#.yml': 'odd', 'Zone/empty': '', 'files/logo.png': 'png' };
     sync({
