@@ -2,7 +2,7 @@ import type { Source } from '../../diagnostics/diagnostic.js';
 import type { Severity } from '../../project/estate/settings.js';
 import type { Project } from '../../project/project.js';
 import type { AwaitedKind, CheckSummary, Finding } from '../responses.js';
-import { Excerpts } from './excerpt.js';
+import { locate } from './excerpt.js';
 import { isIgnored } from './ignore-comments.js';
 import { SourceLines } from './source-lines.js';
 
@@ -67,12 +67,10 @@ export class Report {
   /** The one being checked, where there are several. */
   playbook: string | undefined;
   readonly #lines: SourceLines | undefined;
-  readonly #excerpts: Excerpts | undefined;
 
   /** @param project Absent where it could not be opened. */
   constructor(project: Project | undefined) {
     this.#lines = project && new SourceLines(project);
-    this.#excerpts = project && new Excerpts(project);
   }
 
   /** Counts one payload or variable. */
@@ -117,7 +115,7 @@ export class Report {
     const chain = fault.chain?.map((link) => ({ ...link, source: tracked(link.source) }));
     return {
       ...{ code, message, source, hint, subject, chain },
-      ...(!isOfWholeFile && this.#excerpts?.locate({ code: 'type', message, source, subject })),
+      ...(!isOfWholeFile && lines && locate({ source, subject }, lines)),
       ...{ hosts: [...hosts], task: tracked(task), playbook, conditional: isConditional || undefined },
     };
   }

@@ -92,7 +92,7 @@ export class Review {
     }
     const warnings = [
       misspeltOverrides(this.#variables, references, vocabulary),
-      this.#unusedFiles.list(),
+      this.#unusedFiles.list(Array.from(this.#pathsRead, (path) => this.project.relative(path))),
       olderPin(this.project) ?? [],
     ];
     for (const warning of warnings.flat()) report.warnings.add(warning);

@@ -1,13 +1,13 @@
 import { type Source, sourceAt, splitSource } from '../../diagnostics/diagnostic.js';
-import { isVault } from '../../formats/vault.js';
 import { searchableText } from '../../project/estate/walk.js';
 import type { Project } from '../../project/project.js';
+import { setsPassword } from '../../project/secret-names.js';
 
 export function indentOf(line: string): number {
   return line.search(/\S|$/);
 }
 
-/** The lines of a project's files. A vault file has none, so that it is never quoted. */
+/** The lines of a project's files. */
 export class SourceLines {
   readonly #lines = new Map<string, readonly string[]>();
 
@@ -17,10 +17,17 @@ export class SourceLines {
     let lines = this.#lines.get(path);
     if (!lines) {
       const text = searchableText(this.project.files, this.project.resolve(path));
-      lines = isVault(text) ? [] : text.split(/\r?\n/);
+      lines = text.split(/\r?\n/);
       this.#lines.set(path, lines);
     }
     return lines;
+  }
+
+  /** A secret file is never quoted, nor a line that sets a password. */
+  quotable(path: string): readonly string[] {
+    const lines = this.of(path);
+    const isShown = lines.join('') !== '' && !this.project.isSecretFile(this.project.resolve(path));
+    return isShown ? lines.map((line) => (setsPassword(line) ? '' : line)) : [];
   }
 
   /** The source by the path that git tracks, which leads through no link. */

@@ -1,4 +1,4 @@
-import { sourceAt } from '../../diagnostics/diagnostic.js';
+import { sourceAt, splitSource } from '../../diagnostics/diagnostic.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { unusedVarsFiles } from '../../project/vars-folders.js';
 import type { Fault } from './report.js';
@@ -25,7 +25,11 @@ export class UnusedFiles {
     }
   }
 
-  list(): Fault[] {
-    return [...this.#byFolder.values()].flat();
+  /** @param pathsRead Relative to the project. `vars_files` may name a file in a folder that matches no group. */
+  list(pathsRead: readonly string[]): Fault[] {
+    return [...this.#byFolder.values()].flat().filter(({ source = '' }) => {
+      const { path } = splitSource(source);
+      return !pathsRead.some((read) => read === path || read.startsWith(`${path}/`));
+    });
   }
 }

@@ -18,7 +18,7 @@ const INVENTORY_NAMES = ['inventory', 'inventories', 'hosts'];
 const INVENTORY_ENDINGS = ['', '.ini', '.yml', '.yaml'];
 const STAGE_NAME = /^(?:prod|production|staging|stage|dev|development|qa|testing)$/;
 
-/** @returns The names that the file imports, or nothing if it is no playbook. */
+/** @returns The names that the file imports whatever happens, or nothing if it is no playbook. */
 function importsOf(project: Project, path: string): string[] | undefined {
   const text = searchableText(project.files, path);
   if (!PLAY_KEY.test(text)) return undefined;
@@ -26,10 +26,13 @@ function importsOf(project: Project, path: string): string[] | undefined {
     const data = loadData(text, { path: project.relative(path), trusted: false });
     const entries = Array.isArray(data) ? data.filter((entry) => entry instanceof Dict) : [];
     const imports = entries.flatMap((entry) =>
-      entry.entries().flatMap(([key, name]) => (shortName(toText(key)) === 'import_playbook' ? toText(name) : [])),
+      entry
+        .entries()
+        .flatMap(([key, name]) => (shortName(toText(key)) === 'import_playbook' ? { entry, name: toText(name) } : [])),
     );
     const hasPlay = entries.some((entry) => entry.has('hosts') && PLAY_BODY.some((key) => entry.has(key)));
-    return hasPlay || imports.length > 0 ? imports : undefined;
+    const certain = imports.filter(({ entry }) => !entry.has('when')).map(({ name }) => name);
+    return hasPlay || imports.length > 0 ? certain : undefined;
   } catch (error) {
     if (!(error instanceof VarforgeError)) throw error;
     // A playbook that no longer parses must not drop out of the review.
@@ -40,7 +43,7 @@ function importsOf(project: Project, path: string): string[] | undefined {
 /** The project's playbooks, by their paths in it. */
 export interface Playbooks {
   readonly all: readonly string[];
-  /** Those that no other one imports. They reach the rest, with the variables that the rest may count on. */
+  /** `site.yml`, and those that no other one imports. They reach the rest, with the variables that the rest may count on. */
   readonly outermost: readonly string[];
 }
 
@@ -61,7 +64,7 @@ export function findPlaybooks(project: Project, isExcluded: (path: string) => bo
     );
   }
   const imported = new Set([...imports.values()].flat());
-  const outermost = [...imports.keys()].filter((path) => !imported.has(path));
+  const outermost = [...imports.keys()].filter((path) => !imported.has(path) || /\/site\.ya?ml$/.test(path));
   const reached = new Set(outermost);
   for (const path of reached) for (const inner of imports.get(path) ?? []) reached.add(inner);
   // Playbooks that import each other in a circle are reached by none.

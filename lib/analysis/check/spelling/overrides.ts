@@ -34,9 +34,14 @@ export function misspeltOverrides(
     if (read.has(name) || isConnectionVariable(name) || ANSIBLE_VARIABLES.includes(name)) return [];
     const meant = meantBy(name, name.startsWith('ansible_') ? [...ANSIBLE_VARIABLES, ...settable] : settable);
     if (meant === undefined || vocabulary.isRead(name)) return [];
-    // Whoever wrote both names in one file meant two variables. An inventory file has a line for each host, though.
+    // Whoever wrote both names in one file meant two variables.
     const others = ANSIBLE_VARIABLES.includes(meant) ? [] : [...(places.get(meant) ?? [])];
     const filesWithBoth = new Set(others.map((source) => splitSource(source).path));
+    // A role's default overrides nothing, so it can only be meant for that role.
+    const isMeantAt = (path: string): boolean => {
+      const role = /^(.*\/)defaults\//.exec(path)?.[1];
+      return role === undefined || references.some((each) => each.name === meant && each.source.startsWith(role));
+    };
     const fault = {
       code: 'misspelt',
       message: `nothing reads '${name}'`,
@@ -44,7 +49,7 @@ export function misspeltOverrides(
       hint: `Did you mean '${meant}'?`,
     } as const;
     return [...sources]
-      .filter((source) => !filesWithBoth.has(splitSource(source).path))
+      .filter((source) => !filesWithBoth.has(splitSource(source).path) && isMeantAt(source))
       .map((source) => ({ ...fault, source }));
   });
 }
