@@ -45,8 +45,9 @@ export interface Verdict {
   readonly ignored: number;
 }
 
-function identityOf({ code, source, message }: Finding): string {
-  return `${code} ${source} ${message}`;
+/** An undefined name is one fault, in whatever words it is met. */
+function identityOf({ code, source, message, subject }: Finding): string {
+  return `${code} ${source} ${(code === 'undefined' && subject) || message}`;
 }
 
 function byPlace(findings: Iterable<Finding>): Finding[] {

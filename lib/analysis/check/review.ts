@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Fleet } from '../../hosts/fleet.js';
-import type { ReadonlyDefinitions } from '../../project/definitions.js';
 import type { Target } from '../../project/estate/targets.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import type { Play } from '../../project/playbook/play.js';
@@ -11,9 +10,7 @@ import { ModuleChecker } from './modules/checker.js';
 import { olderPin } from './pinned-version.js';
 import { RepoFiles } from './repo-files.js';
 import { Report } from './report.js';
-import { misspeltKey } from './spelling/keys.js';
-import { misspeltOverrides } from './spelling/overrides.js';
-import { type Reference, referencesIn } from './spelling/references.js';
+import { Speller } from './spelling/speller.js';
 import { TaskChecker } from './tasks.js';
 import { UnusedFiles } from './unused-files.js';
 import { Vocabulary } from './vocabulary.js';
@@ -29,26 +26,26 @@ function tasksIn(nodes: readonly Node[]): Task[] {
 export class Review {
   readonly report: Report;
   readonly vocabulary: Vocabulary;
-  readonly #repo: RepoFiles;
   readonly #modules: ModuleChecker;
   readonly #unusedFiles = new UnusedFiles();
   readonly #pathsRead = new Set<string>();
-  readonly #variables = new Set<ReadonlyDefinitions>();
+  readonly #speller: Speller;
 
   constructor(private readonly project: Project) {
     this.report = new Report(project);
-    this.#repo = new RepoFiles(project);
-    this.vocabulary = new Vocabulary(this.#repo);
-    this.#modules = new ModuleChecker(this.report, new ModuleCatalogue(project, this.#repo));
+    const repo = new RepoFiles(project);
+    this.vocabulary = new Vocabulary(repo);
+    this.#speller = new Speller(repo, this.vocabulary);
+    this.#modules = new ModuleChecker(this.report, new ModuleCatalogue(project, repo));
   }
 
   /** Before a target is checked. */
   begin({ inventory }: Fleet): void {
     for (const { inventoryFile, variables } of inventory.hosts.values()) {
       this.vocabulary.inventoryFiles.add(inventoryFile);
-      this.#variables.add(variables);
+      this.#speller.addVariables(variables);
     }
-    for (const { variables } of inventory.groups.values()) this.#variables.add(variables);
+    for (const { variables } of inventory.groups.values()) this.#speller.addVariables(variables);
   }
 
   listener(): Listener {
@@ -73,49 +70,28 @@ export class Review {
       playbook === undefined ? project.files.root : posix.dirname(project.resolve(playbook)),
     );
     for (const path of project.pathsRead) this.#pathsRead.add(project.files.realPath(path));
-    for (const table of project.variablesRead) this.#variables.add(table);
+    for (const table of project.variablesRead) this.#speller.addVariables(table);
   }
 
   finish(): Report {
-    const { report, vocabulary } = this;
+    const { project, report } = this;
     this.#modules.finish();
-    const references = [...this.#pathsRead].flatMap((path) => this.#referencesIn(path));
-    for (const reference of references) {
-      const slip = misspeltKey(reference, this.#modules.results);
-      if (!slip || vocabulary.defines(slip.subject as string)) continue;
-      // Behind a guard nothing fails, but the value is never used.
-      (reference.isGuarded ? report.warnings : report.findings).add({
-        code: 'misspelt',
-        ...slip,
-        source: reference.source,
-      });
-    }
-    const warnings = [
-      misspeltOverrides(this.#variables, references, vocabulary),
-      this.#unusedFiles.list(Array.from(this.#pathsRead, (path) => this.project.relative(path))),
-      olderPin(this.project) ?? [],
-    ];
-    for (const warning of warnings.flat()) report.warnings.add(warning);
+    for (const path of this.#pathsRead) this.#speller.addFile(path);
+    this.#speller.finish(report, this.#modules.results);
+    const unused = this.#unusedFiles.list(Array.from(this.#pathsRead, (path) => project.relative(path)));
+    for (const warning of [unused, olderPin(project) ?? []].flat()) report.warnings.add(warning);
     return report;
   }
 
   #meetPlay({ variables, roles, sections, handlers }: Play): void {
     for (const table of [...variables, ...roles.flatMap(({ role }) => [role.params, role.entryVariables])])
-      this.#variables.add(table);
+      this.#speller.addVariables(table);
     for (const task of [...tasksIn(sections.flat()), ...handlers.flat()]) this.#meet(task);
   }
 
   #meet(task: Task): void {
     if (this.#modules.has(task)) return;
     this.#modules.meet(task);
-    if (!task.inherited.isSecret)
-      for (const { definitions } of task.inherited.variables) this.#variables.add(definitions);
-  }
-
-  #referencesIn(path: string): Reference[] {
-    const { project } = this;
-    return project.files.kind(path) === 'file' && !project.isSecretFile(path)
-      ? referencesIn(project.relative(path), this.#repo.text(path))
-      : [];
+    this.#speller.addTask(task);
   }
 }

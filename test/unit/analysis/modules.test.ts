@@ -92,12 +92,12 @@ describe("the project's own module", () => {
 });
 
 describe('spelling', () => {
-  const inTemplate = (text, more = {}) =>
+  const inTemplate = (text) =>
     check({
       'site.yml':
         '- hosts: all\n  tasks:\n    - {stat: path=/a, register: r}\n    - {absent.mod.ule: {}, register: u}\n    - template: src=t.j2 dest=/t',
       't.j2': `{{ ansible_fqdn }}\n${text}`,
-      ...more,
+      'group_vars/all.yml': 'http_port: 1\nservers: []\n',
     });
 
   it.each([
@@ -109,6 +109,7 @@ describe('spelling', () => {
     ['{{ hostvars[inventory_hostname].ansible_default_ipv4.adress }}', "error t.j2:2 adress Did you mean 'address'?"],
     ['{{ ansible_hostnme | default(1) }}', "warning t.j2:2 ansible_hostnme Did you mean 'ansible_hostname'?"],
     ['{{ r.stat.exist }}', "error t.j2:2 exist Did you mean 'exists'?"],
+    ['{% if false %}{{ http_prot }}{% endif %}', "warning t.j2:2 http_prot Did you mean 'http_port'?"],
   ])('finds the slip in %s', async (text, expected) => {
     expect(await inTemplate(text)).toEqual([expected]);
   });
@@ -116,6 +117,7 @@ describe('spelling', () => {
   it.each([
     '{{ ansible_ens3.ipv4.address }} {{ ansible_lo.mtu }} {{ ansible_local.app.versoin }} {{ ansible_ec2_region }}',
     '{{ r.stat.exists }} {{ r.get("x") }} {{ r.items() }} {{ u.stdot }}',
+    '{% for server in servers %}{{ server }} {{ "http_prot" }} {{ serverz | default(1) }}{% endfor %}',
     '{# {{ ansible_hostnme }} #} ansible_hostnme',
   ])('finds none in %s', async (text) => {
     expect(await inTemplate(text)).toEqual([]);

@@ -23,8 +23,7 @@ function slipInKeys(owner: string, keys: readonly string[], known: ReturnKeys | 
 }
 
 /**
- * A misspelt name of a fact, or of a key in a result. Evaluation cannot find one, since a fact or a result that is
- * not known may hold anything. So only a name that is very like a real one counts.
+ * A misspelt name of a fact, or of a key in a result.
  * @param results The keys of each registered variable.
  */
 export function misspeltKey(

@@ -1,31 +1,20 @@
 import { splitSource } from '../../../diagnostics/diagnostic.js';
 import { isConnectionVariable } from '../../../eval/connection-names.js';
-import { Secret } from '../../../formats/source-values.js';
-import type { ReadonlyDefinitions } from '../../../project/definitions.js';
 import type { Fault } from '../report.js';
 import type { Vocabulary } from '../vocabulary.js';
 import { ANSIBLE_VARIABLES } from './fact-names.js';
 import { meantBy } from './likeness.js';
 import type { Reference } from './references.js';
 
-function sourcesByName(tables: Iterable<ReadonlyDefinitions>): Map<string, Set<string>> {
-  const places = new Map<string, Set<string>>();
-  for (const table of tables) {
-    for (const [name, { source, raw }] of table) {
-      const sources = places.get(name) ?? new Set();
-      places.set(name, source === undefined || raw instanceof Secret ? sources : sources.add(source));
-    }
-  }
-  return places;
-}
-
-/** The variables that nothing reads, and whose names are very like one that is read. */
+/**
+ * The variables that nothing reads, and whose names are very like one that is read.
+ * @param places Where each variable is defined.
+ */
 export function misspeltOverrides(
-  tables: Iterable<ReadonlyDefinitions>,
+  places: ReadonlyMap<string, ReadonlySet<string>>,
   references: readonly Reference[],
   vocabulary: Vocabulary,
 ): Fault[] {
-  const places = sourcesByName(tables);
   const read = new Set(references.map(({ name }) => name));
   const settable = new Set(
     references.filter(({ name, isGuarded }) => isGuarded || places.has(name)).map(({ name }) => name),
@@ -40,7 +29,7 @@ export function misspeltOverrides(
     // A role's default overrides nothing, so it can only be meant for that role.
     const isMeantAt = (path: string): boolean => {
       const role = /^(.*\/)defaults\//.exec(path)?.[1];
-      return role === undefined || references.some((each) => each.name === meant && each.source.startsWith(role));
+      return role === undefined || references.some((each) => each.name === meant && each.source?.startsWith(role));
     };
     const fault = {
       code: 'misspelt',
