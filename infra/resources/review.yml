@@ -27,6 +27,10 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:Query]
                 Resource: { Fn::GetAtt: [FactTable, Arn] }
+              # For aws_ec2 inventories. Neither action can be narrowed to a resource.
+              - Effect: Allow
+                Action: [ec2:DescribeInstances, ec2:DescribeRegions]
+                Resource: "*"
         - PolicyName: log
           PolicyDocument:
             Version: "2012-10-17"

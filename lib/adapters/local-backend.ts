@@ -67,7 +67,7 @@ export function localBackend(environment: Environment, trust = false): Backend {
 
     baseOf(project: string, base: string): string {
       const isRevision = isDirectory(project) ? !isDirectory(base.split('@')[0] as string) : isRevisionId(base);
-      return isRevision && !/@[\da-f]{32}$/.test(base) ? baseReference(project, base) : base;
+      return isRevision ? baseReference(project, base) : base;
     },
 
     async factCache(reference: string, scope: string): Promise<FactCache> {
@@ -95,8 +95,10 @@ export function localBackend(environment: Environment, trust = false): Backend {
 
 /** What a person means by BASE in `varforge diff BASE`: a project of its own, or else a revision of `project`. */
 export function baseReference(project: string, base: string): string {
-  if (isS3Url(base) || isDirectory(base) || base.startsWith(`${project}@`)) return base;
-  return `${isDirectory(project) ? project : project.replace(/@[^/]*$/, '')}@${base}`;
+  if (isS3Url(base) || isDirectory(base) || base.startsWith(`${project}@`) || /@[\da-f]{32}$/.test(base)) return base;
+  if (isDirectory(project)) return `${project}@${base}`;
+  // A published project: `base` is a bare revision, or the project's name for the current revision.
+  return isRevisionId(base) ? `${project.replace(/@[^/]*$/, '')}@${base}` : base;
 }
 
 function locate(reference: string, { VARFORGE_BUCKET: bucket }: Environment): Location {

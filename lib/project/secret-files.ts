@@ -10,6 +10,12 @@ export type Secrecy = 'credentials' | 'ignored';
 
 const LONGEST_PASSWORD_FILE = 8192;
 
+/** For a file beyond the project, which a trusted repo may read: `~/.aws/credentials`, but no public key or role. */
+function looksPrivate(path: string): boolean {
+  if (/\.pub$|\/(?:\.ansible|roles|ansible_collections)\//.test(path)) return false;
+  return /\/\.[^./]/.test(path) || speaksOfSecret(posix.basename(path));
+}
+
 /** Tells which files are secret although they are not encrypted. */
 export class SecretFiles {
   #configured: ReadonlySet<string> | undefined;
@@ -38,6 +44,7 @@ export class SecretFiles {
     const name = relativePath(files, path);
     // CI systems keep their token in .git/config.
     if (hasPasswordFileName(name) || hasCredentialsFileName(name) || /(?:^|\/)\.git\//.test(name)) return true;
+    if (!isInside(files.root, path) && looksPrivate(posix.relative(files.root, path))) return true;
     this.#configured ??= new Set(
       [
         ...this.#configs().flatMap((each) => passwordFilesInConfig(files, each, config.env)),

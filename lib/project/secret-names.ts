@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { splitSource } from '../diagnostics/diagnostic.js';
+import { VarforgeError } from '../diagnostics/errors.js';
 import { Secret, writtenText } from '../formats/source-values.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
@@ -29,6 +31,15 @@ export function isPasswordVariable(name: string): boolean {
 /** Whether a line of a file sets such a variable. */
 export function setsPassword(line: string): boolean {
   return PASSWORD_IN_LINE.test(line);
+}
+
+/** A parser's message may quote a part of the line at fault, and passwords are full of what parsers trip over. */
+export function withoutPassword(error: VarforgeError, file: Uint8Array): VarforgeError {
+  const line =
+    error.source === undefined ? '' : new TextDecoder().decode(file).split('\n')[splitSource(error.source).line - 1];
+  if (!setsPassword(line ?? '')) return error;
+  const hint = 'Put the password in quotes.';
+  return new VarforgeError(error.code, 'this line sets a password, and is not valid', { source: error.source, hint });
 }
 
 /** @param path Relative to the project. */

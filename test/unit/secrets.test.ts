@@ -102,6 +102,15 @@ describe('what git ignores', () => {
   });
 });
 
+it.each([
+  ['hosts', 'a ansible_password=word1 word2'],
+  ['hosts', 'all:\n  hosts:\n    a:\n      ansible_become_pass: *word1'],
+])('quotes no part of a password that does not parse in %s: %j', async (path, text) => {
+  const answer = JSON.stringify(await ask({ hosts: 'a', [path]: text }, { op: 'check' }));
+  expect(answer).toContain('sets a password');
+  expect(answer).not.toMatch(/word\d/);
+});
+
 it('leaves the switches that only speak of a password plain', async () => {
   const { hosts } = await ask({ hosts: 'a ansible_become_ask_pass=1 ansible_ssh_private_key_file=k' }, { op: 'vars' });
   expect(hosts.a.vars).toEqual({ ansible_become_ask_pass: 1, ansible_ssh_private_key_file: 'k' });

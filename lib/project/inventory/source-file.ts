@@ -7,7 +7,7 @@ import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
 import type { Project } from '../project.js';
-import { inClear, secretByName, whollySecret } from '../secret-names.js';
+import { inClear, secretByName, whollySecret, withoutPassword } from '../secret-names.js';
 import { readThroughAnsible } from './ansible-source.js';
 import { readEc2Source } from './aws-ec2/index.js';
 import { applyConstructed, type Evaluate } from './constructed.js';
@@ -57,6 +57,7 @@ export function readSourceFile(path: string, loading: Loading): void {
   try {
     locating(writer.sourceAt(1), read);
   } catch (error) {
+    if (error instanceof VarforgeError && !secret) throw withoutPassword(error, bytes);
     const mayQuote =
       error instanceof VarforgeError &&
       (error.code === 'syntax' || (!isOnlyIgnored && !OF_LISTING.includes(error.code)));

@@ -110,6 +110,8 @@ describe('references', () => {
     const other = temporaryDirectory();
     expect(baseReference('.', other)).toBe(other);
     expect(baseReference('.', 's3://bucket/shop')).toBe('s3://bucket/shop');
+    expect(baseReference(`shop@${'0'.repeat(32)}`, `shop@${REVISION}`)).toBe(`shop@${REVISION}`);
+    expect(baseReference(`shop@${REVISION}`, 'shop')).toBe('shop');
     expect(baseReference('.', 'origin/main')).toBe('.@origin/main');
     expect(baseReference(`s3://bucket/shop@${'0'.repeat(32)}`, REVISION)).toBe(`s3://bucket/shop@${REVISION}`);
   });
