@@ -19,6 +19,7 @@ describe('a module of ansible.builtin', () => {
     ['file:\n        path: /a\n        ownr: root', "error site.yml:6 ownr Did you mean 'owner'?"],
     ['file: path=/a state=presnt', expect.stringMatching(/^error site.yml:4 presnt Use one of absent,/)],
     ["apt: {name: a, state: \"{{ 'lat' ~ 'ets' }}\"}", "error site.yml:4 latets Did you mean 'latest'?"],
+    ['user: {name: a, shel: "{{ none_given | default(omit) }}"}', "warning site.yml:4 shel Did you mean 'shell'?"],
     ['user: {shell: /bin/sh}', 'error site.yml:4 user'],
     ['user: {nmae: a}', "error site.yml:4 nmae Did you mean 'name'?"],
     ['{command: a, args: {warn: false}}', 'error site.yml:4 warn'],

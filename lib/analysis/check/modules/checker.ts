@@ -1,4 +1,4 @@
-import { Secret, sourceOfKey } from '../../../formats/source-values.js';
+import { Secret, sourceOfKey, writtenText } from '../../../formats/source-values.js';
 import type { Task } from '../../../project/playbook/nodes.js';
 import { Dict } from '../../../python/dict.js';
 import { toText } from '../../../python/text.js';
@@ -68,8 +68,11 @@ export class ModuleChecker {
       const source = sourceOfKey(task.action.inline, key) ?? task.source;
       return known.options.faultOf({ name, value, source }) ?? [];
     });
+    // An option that turns out to be `omit` is never sent.
+    const mayBeOmitted = ({ subject = '' }: OptionFault): boolean =>
+      !args?.has(subject) && /\bomit\b/.test(writtenText(task.action.inline.get(subject)) ?? '');
     for (const fault of [...known.faults, ...(computed ?? [])])
-      (fault.isDoubtful ? this.report.warnings : this.report.findings).add(fault, sighting);
+      (fault.isDoubtful || mayBeOmitted(fault) ? this.report.warnings : this.report.findings).add(fault, sighting);
   }
 
   /** What is wrong with a task that no host runs fails nothing today. */
