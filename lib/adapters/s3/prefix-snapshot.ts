@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import { isVault } from '../../formats/vault.js';
 import { passwordFilesInConfig } from '../../project/password-files.js';
 import { hasCredentialsFileName, hasPasswordFileName } from '../../project/secret-names.js';
 import { AwsRefusal } from '../aws/clients.js';
@@ -68,7 +69,7 @@ export class PrefixSnapshot implements Snapshot {
         continue;
       }
       tree.addFile(path, { size, executable: false, content: () => this.#served(path) });
-      if (size > limits.fileBytes || isNeverServed(path)) continue;
+      if (size > limits.fileBytes) continue;
       this.byteLength += size;
       const known = size === 0 ? new Uint8Array() : earlier?.contentAt(path, etag);
       if (known) this.#contents.set(path, known);
@@ -91,14 +92,14 @@ export class PrefixSnapshot implements Snapshot {
     return this.listing.get(path)?.etag === etag ? this.#contents.get(path) : undefined;
   }
 
-  /** `publish` leaves these files out, and `aws s3 sync` does not. */
+  /** `publish` leaves these files out, and `aws s3 sync` does not. A key that is encrypted is there on purpose. */
   #served(path: string): Uint8Array {
-    if (isNeverServed(path) || (!isConfig(path) && this.#namedInConfigs().has(`${this.files.root}/${path}`))) {
-      throw new VarforgeError('forbidden', `'${path}' holds credentials, so it is not read from S3`, {
-        hint: 'Delete it from the bucket, and upload with `varforge publish`.',
-      });
-    }
-    return this.#content(path);
+    const content = this.#content(path);
+    const isNamed = (): boolean => !isConfig(path) && this.#namedInConfigs().has(`${this.files.root}/${path}`);
+    if (isVault(content) || !(hasPasswordFileName(path) || hasCredentialsFileName(path) || isNamed())) return content;
+    throw new VarforgeError('forbidden', `'${path}' holds credentials, so it is not read from S3`, {
+      hint: 'Delete it from the bucket, and upload with `varforge publish`.',
+    });
   }
 
   #namedInConfigs(): ReadonlySet<string> {
@@ -169,10 +170,6 @@ function passwordFilesOf(files: ProjectFiles, config: string): string[] {
 
 function isConfig(path: string): boolean {
   return /(^|\/)ansible\.cfg$/.test(path);
-}
-
-function isNeverServed(path: string): boolean {
-  return hasPasswordFileName(path) || hasCredentialsFileName(path);
 }
 
 function isLikelyRead(path: string): boolean {

@@ -8,6 +8,7 @@ import { temporaryDirectory, textsOf } from '../../support/directories.js';
 import { numbered } from '../../support/facts.js';
 import { type FaultProxy, loseReply, replyWith, stall, startFaultProxy } from '../../support/fault-proxy.js';
 import { type S3Server, startS3 } from '../../support/s3-server.js';
+import { VAULT_PASSWORD, vaultFile } from '../../support/vault.js';
 
 let s3: S3Server;
 let proxy: FaultProxy;
@@ -110,15 +111,27 @@ describe('a plain prefix', () => {
     sync({
       ...Object.fromEntries([...refused, 'local.txt', 'templates/.env'].map((path) => [path, 'text'])),
       'ansible.cfg': '[defaults]\ninventory = hosts\nvault_password_file = keys/prod\n',
+      'files/id_rsa': vaultFile('text'),
       'old/ansible.cfg': 'broken',
       '.gitignore': 'local.txt\n',
       hosts: 'a\n',
     });
-    const templates = [...refused, 'local.txt', 'templates/.env'].map((path) => `{{ lookup('file', '${path}') }}`);
+    const templates = [...refused, 'files/id_rsa', 'local.txt', 'templates/.env'].map(
+      (path) => `{{ lookup('file', '${path}') }}`,
+    );
     const render = async (reveal: boolean) =>
-      JSON.parse((await execute({ op: 'render', project: 'shop', templates, reveal }, backend)).text()).hosts.a;
+      JSON.parse(
+        (
+          await execute({ op: 'render', project: 'shop', templates, reveal, vaultPasswords: [VAULT_PASSWORD] }, backend)
+        ).text(),
+      ).hosts.a;
     expect((await render(false)).slice(-2)).toEqual([{ value: '<secret>' }, { value: 'text' }]);
-    expect((await render(true)).map(({ value }) => value)).toEqual([...refused.map(() => undefined), 'text', 'text']);
+    expect((await render(true)).map(({ value }) => value)).toEqual([
+      ...refused.map(() => undefined),
+      'text',
+      'text',
+      'text',
+    ]);
   });
 
   it('has its own keys only, whatever they are called', async () => {
