@@ -107,7 +107,7 @@ describe('a published project', () => {
 
 describe('a plain prefix', () => {
   it('serves no credentials, and keeps secret what git ignores', async () => {
-    const refused = ['.env', '.vault_pass', 'keys/prod', 'id_rsa', '.git/config'];
+    const refused = ['.env', '.vault_pass', 'keys/prod', 'id_ed25519', '.git/config'];
     sync({
       ...Object.fromEntries([...refused, 'local.txt', 'templates/.env'].map((path) => [path, 'text'])),
       'ansible.cfg': '[defaults]\ninventory = hosts\nvault_password_file = keys/prod\n',

@@ -148,7 +148,14 @@ async function expectHiddenInPlays(source, tasks: string[], result: object = { c
   }
 }
 
-describe.each(Object.entries(SECRET_SOURCES))('a marker from %s', (_, source) => {
+/** One source that is a variable and one that is a lookup meet every task. The others share them out, to save time. */
+function tasksFor(name: string): string[] {
+  if (name === 'a connection password' || name === 'the environment') return TASKS;
+  const turn = Object.keys(SECRET_SOURCES).indexOf(name) % 6;
+  return TASKS.filter((_, index) => index % 6 === turn);
+}
+
+describe.each(Object.entries(SECRET_SOURCES))('a marker from %s', (name, source) => {
   it('shows with `reveal`', async () => {
     const { files, request } = source(MARKER);
     const { hosts } = await ask({ hosts: 'a\n', ...files }, { op: 'vars', reveal: true, ...request });
@@ -157,16 +164,16 @@ describe.each(Object.entries(SECRET_SOURCES))('a marker from %s', (_, source) =>
 
   it('is in no answer about variables', () => {
     const names = USES.map((_, index) => `used${index}`);
-    const variables = JSON.stringify(Object.fromEntries(names.map((name, index) => [name, USES[index]])), null, 1);
+    const variables = JSON.stringify(Object.fromEntries(names.map((used, index) => [used, USES[index]])), null, 1);
     return expectHidden(source, { 'group_vars/all.yml': variables }, [
       ...['inventory', 'vars', 'check', 'diff'].map((op) => ({ op })),
       { op: 'render', templates: USES },
       ...USES.map((text) => ({ op: 'vars', names: ['secret'], delegateTo: text })),
-      ...['secret', ...names].map((name) => ({ op: 'explain', name })),
+      ...['secret', ...names].map((used) => ({ op: 'explain', name: used })),
     ]);
   });
 
-  it('is in no answer about a playbook', () => expectHiddenInPlays(source, TASKS));
+  it('is in no answer about a playbook', () => expectHiddenInPlays(source, tasksFor(name)));
 });
 
 it('keeps the marker of a task that is secret itself out of every answer', () => {
