@@ -1843,6 +1843,25 @@ paths:
                 resultUrl:
                   description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
                   type: boolean
+                inventory:
+                  description: Inventory sources, which say what machine each host name stands for.
+                  type: array
+                  items:
+                    type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
                 facts:
                   type: object
                   propertyNames:
@@ -1916,6 +1935,25 @@ paths:
                 resultUrl:
                   description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
                   type: boolean
+                inventory:
+                  description: Inventory sources, which say what machine each host name stands for.
+                  type: array
+                  items:
+                    type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
                 hostNames:
                   type: array
                   items:
@@ -1981,6 +2019,25 @@ paths:
                 resultUrl:
                   description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
                   type: boolean
+                inventory:
+                  description: Inventory sources, which say what machine each host name stands for.
+                  type: array
+                  items:
+                    type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
                 hostNames:
                   type: array
                   items:

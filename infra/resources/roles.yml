@@ -79,7 +79,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
+                Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
                 Resource: { Fn::GetAtt: [FactTable, Arn] }
               - Effect: Allow
                 Action: s3:GetObject

@@ -30,7 +30,7 @@ export class Explainer<V> {
     const explanation: Explanation<V> = {
       ...this.#outcome(reference),
       definitions: definitions.map((each) => this.#definition(each)),
-      ...(definitions[0]?.layer.kind === 'facts' && this.#age(reference.scope)),
+      ...(definitions[0]?.layer.kind === 'facts' && this.#age(reference)),
       uses: Object.create(null),
     };
     const identity = labelOf(reference, undefined);
@@ -58,8 +58,11 @@ export class Explainer<V> {
     return { layer: layer.label, source: definition.source, raw: raw === undefined ? undefined : this.hold(raw) };
   }
 
-  #age({ place }: Scope): Pick<Explanation<V>, 'updatedAt' | 'ageSeconds'> {
-    const { updatedAt } = this.fleet.stateOf(place.host ?? '').facts;
+  #age({ scope: { place }, name, key }: Reference): Pick<Explanation<V>, 'updatedAt' | 'ageSeconds'> {
+    const { facts } = this.fleet.stateOf(place.host ?? '');
+    const names =
+      name !== 'ansible_facts' ? [name] : key === undefined ? facts.names() : [`ansible_${key}`, String(key)];
+    const [updatedAt] = names.flatMap((each) => facts.observedAt(each) ?? []).sort((left, right) => left - right);
     if (updatedAt === undefined) return {};
     const ageSeconds = Math.max(0, Math.floor((place.session.circumstances.now() - updatedAt) / 1000));
     return { updatedAt: new Date(updatedAt).toISOString(), ageSeconds };

@@ -1,50 +1,49 @@
-import type { Dict } from '../python/dict.js';
 import type { Retention } from './retention.js';
 
-/** Epoch milliseconds. */
-export interface FactTimes {
-  /** When the newest fact was observed. */
-  readonly updatedAt: number;
-  /** Always a whole second, which is all that DynamoDB's TTL can hold. */
-  readonly expiresAt: number;
-}
-
-/** When facts were observed, in epoch milliseconds. It lets a late delivery fill gaps without undoing newer facts. */
-export interface FactHistory {
-  readonly observedAt: ReadonlyMap<string, number>;
-  /** When all facts were last replaced, or 0. Nothing observed before then is taken. */
-  readonly replacedAt: number;
-}
-
-/** One host's facts. Reading `facts` or `history` decodes them, and throws if the record is damaged. */
-export interface FactRecord extends FactTimes {
-  /** As `setup` returns them. Shared between readers: never change it. */
-  readonly facts: Dict;
-  readonly history: FactHistory;
-  /** False while it holds only what EC2 or SSM say of the machine, which does not stand in for `setup`. */
-  readonly gathered: boolean;
-  /** Different for every write. */
+/** A host's facts as a cache keeps them. Only `stored-record.ts` looks inside. */
+export interface StoredRecord {
+  readonly version: number;
+  /** Different for every write. It is empty in a record that is too damaged to say. */
   readonly revision: string;
+  /** Epoch milliseconds, always a whole second, after which the cache may delete the record. */
+  readonly expiresAt: number;
+  readonly facts: Uint8Array;
+  /** In version 1 only. */
+  readonly history?: Uint8Array | undefined;
 }
 
-/** A host that is in neither map has no facts. */
-export interface FactReading {
-  readonly records: ReadonlyMap<string, FactRecord>;
-  /** These hosts count as having no facts, but an answer that needs them should say why. */
-  readonly expired: ReadonlyMap<string, FactTimes>;
+/** All that a cache holds under one host's name. Version 1 had a place of its own, which the next write empties. */
+export interface CacheEntry {
+  readonly current?: StoredRecord | undefined;
+  readonly version1?: StoredRecord | undefined;
 }
+
+/** By host. One that is left out has no facts. */
+export type FactReading = ReadonlyMap<string, CacheEntry>;
 
 /** The facts of one project and scope. Write through `updateFacts`, which merges and retries. */
 export interface FactCache {
   readonly retention: Retention;
+  /** It lets a request leave the hosts unread until a template asks for a name that one of them may have. */
+  readonly index: NameIndex;
   get(hosts: readonly string[]): Promise<FactReading>;
+  /** Every host, in no particular order. */
+  all(): Promise<FactReading>;
   /**
-   * Stores `record` whole, or nothing.
-   * @param replaces The revision that was read; `undefined` if the host had no facts, or only expired ones.
+   * Stores `record` whole in place of the entry that was read, or nothing.
    * @returns false if another writer came first.
    */
-  set(host: string, record: FactRecord, replaces: string | undefined): Promise<boolean>;
-  delete(host: string): Promise<void>;
-  /** Every host with a record, expired or not, in no particular order. */
-  keys(): Promise<string[]>;
+  set(host: string, record: StoredRecord, replaces: CacheEntry): Promise<boolean>;
+}
+
+/** The `indexKey` of every fact that a cache has ever held. A key is added before its first fact is stored. */
+export interface NameIndex {
+  /** `undefined` where the cache may hold facts that it does not list, such as those of version 1. */
+  read(): Promise<ReadonlySet<string> | undefined>;
+  add(keys: readonly string[]): Promise<void>;
+}
+
+/** Gathered facts share one key, since their names differ from host to host. */
+export function indexKey(name: string): string {
+  return name.startsWith('ansible_') ? 'ansible_' : (/^\w{1,64}/.exec(name)?.[0] ?? '_');
 }

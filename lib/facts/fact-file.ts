@@ -1,11 +1,11 @@
-import { type Diagnostic, sourceAt } from '../diagnostics/diagnostic.js';
+import { sourceAt } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { refuseBinary } from '../formats/text-file.js';
 import { Dict } from '../python/dict.js';
 import { parseJson } from '../python/json.js';
 import type { Value } from '../python/values.js';
 import type { Observation } from './source.js';
-import { holdsVaultValue, untagged } from './tagged-json.js';
+import { holdsComputedText, holdsVaultValue, isTagged, untagged } from './tagged-json.js';
 
 /** ansible-core 2.19 and later put it before the host's name. */
 const SCHEMA_PREFIX = 's1_';
@@ -38,9 +38,7 @@ export function readFactFile(
   const document = asFacts(parseJson(text, { path }), path);
   const payload = document.get('__payload__');
   const wrapped = typeof payload === 'string';
-  const { facts, warnings } = wrapped
-    ? payloadFacts(payload, path)
-    : { facts: plainFacts(document, path), warnings: [] };
+  const { facts, marks } = wrapped ? payloadFacts(payload, path) : plainFacts(document, path);
   if (facts.size === 0) throw fault('this file holds no facts', path);
 
   // macOS may spell an accent as two characters.
@@ -49,35 +47,31 @@ export function readFactFile(
     .normalize()
     .replace(/\.json$/, '');
   const host = withoutPrefix(withoutPrefix(name, prefix), wrapped ? SCHEMA_PREFIX : '');
-  return { host, facts, warnings, observedAt: Math.floor(Math.min(modifiedAt, gatherTime(facts))) };
+  return { host, facts, marks, observedAt: Math.floor(Math.min(modifiedAt, gatherTime(facts))) };
 }
 
-function plainFacts(document: Dict, path: string): Dict {
+type Content = Pick<Observation, 'facts' | 'marks'>;
+
+function plainFacts(document: Dict, path: string): Content {
   // `--tree` writes a file for a host that it could not reach, too.
   for (const outcome of ['unreachable', 'failed', 'skipped']) {
     if (document.get(outcome) === true)
       throw fault(`no facts were gathered: the result says '${outcome}'`, path, 'failed');
   }
   const gathered = document.get('ansible_facts');
-  if (gathered !== undefined) return asFacts(gathered, path);
+  if (gathered !== undefined) return { facts: asFacts(gathered, path) };
   if (typeof document.get('changed') === 'boolean') throw fault("this module result has no 'ansible_facts'", path);
-  return document;
+  return { facts: document, marks: { vaulted: [], setByTasks: [], computed: [] } };
 }
 
-/** Ansible caches a vault value in clear. We must not. */
-function payloadFacts(payload: string, path: string): { facts: Dict; warnings: Diagnostic[] } {
-  const facts = new Dict();
-  const warnings: Diagnostic[] = [];
-  for (const [name, value] of asFacts(parseJson(payload, { path }), path).entries()) {
-    if (holdsVaultValue(value)) {
-      warnings.push({
-        code: 'vault',
-        message: `'${name}' comes from vault, and is not stored`,
-        source: sourceAt(path, 1),
-      });
-    } else facts.set(name, untagged(value));
-  }
-  return { facts, warnings };
+function payloadFacts(payload: string, path: string): Content {
+  const entries = asFacts(parseJson(payload, { path }), path).entries();
+  const namesOf = (test: (value: Value) => boolean): string[] =>
+    entries.filter(([, value]) => test(value)).map(([name]) => String(name));
+  return {
+    facts: new Dict(entries.map(([name, value]) => [name, holdsVaultValue(value) ? null : untagged(value)])),
+    marks: { vaulted: namesOf(holdsVaultValue), setByTasks: namesOf(isTagged), computed: namesOf(holdsComputedText) },
+  };
 }
 
 /** Copying or uploading a file makes it look new; the host's own clock says when `setup` ran. */

@@ -1,14 +1,13 @@
 import { RequestAborted } from '../diagnostics/budget.js';
+import { sourceAt } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { batchesOf, checkTimeLeft, forEachHost, isOutage } from './bulk.js';
 import type { FactCache, FactReading } from './cache.js';
+import { DROPPED_FACTS } from './fact-json.js';
 import { expiryOf } from './retention.js';
 import type { Delivery, Observation, RefreshOptions } from './source.js';
 import { SourceReport } from './source-report.js';
 import { updateFacts } from './update.js';
-
-/** A process's environment often holds secrets. */
-const DROPPED_FACTS = ['ansible_env'];
 
 /** The counts are whole; the lists stop here, so that a report stays small. */
 const MAX_LISTED = 100;
@@ -18,7 +17,7 @@ const TOLERATED_OUTAGES = 16;
 export async function refreshFrom(
   list: () => Promise<readonly Delivery[]>,
   cache: FactCache,
-  options: RefreshOptions = {},
+  options: RefreshOptions,
 ): Promise<SourceReport> {
   const refresh = new Refresh(cache, options);
   try {
@@ -36,6 +35,7 @@ type Opened = Delivery & Observation;
 
 class Refresh {
   readonly report = new SourceReport();
+  readonly #warnedOf = new Set<string>();
 
   constructor(
     private readonly cache: FactCache,
@@ -49,27 +49,58 @@ class Refresh {
   }
 
   async #open(delivery: Delivery): Promise<Opened | undefined> {
-    const { report } = this;
-    const { retention } = this.cache;
-    if (delivery.receivedAt !== undefined && expiryOf(delivery.receivedAt, retention) <= retention.now()) {
-      report.expired++;
-      return undefined;
-    }
+    if (this.#reportIfExpired(delivery)) return undefined;
     const observation = await delivery.open();
     if (!observation) {
-      report.unmatched++;
-      note(report.unmatchedOrigins, delivery.origin);
+      this.report.unmatched++;
+      note(this.report.unmatchedOrigins, delivery.origin);
       return undefined;
     }
-    for (const warning of observation.warnings ?? []) note(report.warnings, warning);
-    return { ...delivery, ...observation };
+    const opened = { ...delivery, ...observation };
+    return this.#reportIfExpired(opened) ? undefined : opened;
   }
 
-  async #store({ host, facts, observedAt, receivedAt, partial }: Opened, reading: FactReading): Promise<void> {
-    const kept = facts.copy();
-    for (const name of this.options.dropFacts ?? DROPPED_FACTS) kept.delete(name);
-    const { written } = await updateFacts(this.cache, host, kept, { observedAt, receivedAt, partial, reading });
-    this.report[written ? 'updated' : 'unchanged']++;
+  #reportIfExpired({ origin, receivedAt }: Delivery): boolean {
+    const { retention } = this.cache;
+    if (receivedAt === undefined || expiryOf(receivedAt, retention) > retention.now()) return false;
+    this.report.expired++;
+    note(this.report.expiredOrigins, origin);
+    return true;
+  }
+
+  async #store(opened: Opened, reading: FactReading): Promise<void> {
+    const { host, facts, origin, observedAt, receivedAt, isPolled } = opened;
+    const { report, options } = this;
+    const { written, isOlder } = await updateFacts(this.cache, host, facts, {
+      machine: options.machines?.get(host),
+      dropFacts: [...(options.dropFacts ?? DROPPED_FACTS), ...(await this.#possibleSecrets(opened))],
+      isRefresh: options.isRefresh,
+      observedAt,
+      receivedAt,
+      isPolled,
+      reading,
+    });
+    report[written ? 'updated' : isOlder ? 'older' : 'unchanged']++;
+    if (isOlder) note(report.olderOrigins, origin);
+  }
+
+  /** Each name is warned of once, since every host's file tends to have it. */
+  async #possibleSecrets({ facts, marks, origin }: Opened): Promise<string[]> {
+    if (!marks) return [];
+    const { screen, keepFacts = [] } = this.options;
+    const suspects = (await screen.suspects(facts, marks)).filter((name) => !keepFacts.includes(name));
+    const names = [...new Set([...marks.vaulted, ...suspects])];
+    for (const name of names.filter((each) => !this.#warnedOf.has(each))) {
+      this.#warnedOf.add(name);
+      const isCertain = marks.vaulted.includes(name);
+      note(this.report.warnings, {
+        code: 'vault',
+        message: `'${name}' ${isCertain ? 'comes from vault' : 'may come from a vault value'}, and is not stored`,
+        source: sourceAt(origin, 1),
+        ...(!isCertain && { hint: 'If it holds no secret, name it with --keep, or in `keepFacts` for a refresh.' }),
+      });
+    }
+    return names;
   }
 
   /** Reports each failure and goes on, until a service has failed so often that it must be down. */

@@ -1,132 +1,96 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod/mini';
 import { VarforgeError } from '../diagnostics/errors.js';
-import { encodeValue } from '../eval/encode.js';
-import { Secret } from '../formats/source-values.js';
-import { Dict } from '../python/dict.js';
-import { dumpJson, parseJson } from '../python/json.js';
-import type { PyObject, Value } from '../python/values.js';
-import type { FactHistory, FactReading, FactRecord, FactTimes } from './cache.js';
+import type { CacheEntry, StoredRecord } from './cache.js';
+import { compress, decompress } from './compression.js';
+import { type Fact, type FactRecord, type MachineFacts, newestFacts } from './record.js';
+import { namesInVersion1, readVersion1 } from './version-1.js';
 
-/** The Ansible plugin in infra/ansible reads and writes the same format. */
-const FORMAT_VERSION = 1;
+// The facts are lines of text, as docs/facts.md describes, so that one value can be parsed without the others.
+// The Ansible plugin in infra/ansible reads and writes the same format.
+const FORMAT_VERSION = 2;
 
-/** DynamoDB's 400 KB, less room for the keys. Every cache keeps to it, so that facts can move between them. */
-const MAX_STORED_BYTES = 400_000;
-const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 const MAX_HOST_NAME_BYTES = 1024;
 
-/** What every cache keeps. The facts are text, because DynamoDB's maps lose key order and `1.0`. */
-export interface StoredRecord extends FactTimes {
-  readonly host: string;
-  readonly version: number;
-  readonly revision: string;
-  readonly gathered: boolean;
-  /** Gzipped JSON. */
-  readonly facts: Uint8Array;
-  /** Gzipped JSON. */
-  readonly history: Uint8Array;
-}
+const HEADING = z.array(
+  z.object({
+    machine: z.optional(z.object({ route: z.optional(z.string()), inventory: z.optional(z.string()) })),
+    replacedAt: z.number(),
+    deletedAt: z.number(),
+  }),
+);
+
+type Label = [part: number, name: string, observedAt: number, expiresAt: number];
 
 /** Whether DynamoDB takes it as a key. Half a surrogate pair has no UTF-8 form. */
 export function isStorableHost(host: string): boolean {
   return host !== '' && Buffer.byteLength(host) <= MAX_HOST_NAME_BYTES && !/\p{Cs}/u.test(host);
 }
 
-export function encodeRecord(host: string, record: FactRecord): StoredRecord {
+export function encodeRecord(host: string, record: FactRecord, expiresAt: number): StoredRecord {
   if (!isStorableHost(host)) {
     throw new VarforgeError('bad-request', `a host's name must be 1 to ${MAX_HOST_NAME_BYTES} bytes of UTF-8`);
   }
-  const { observedAt, replacedAt } = record.history;
-  const facts = compress(host, dumpJson(record.facts, { separators: [',', ':'], default: storableForm }));
-  const history = compress(host, JSON.stringify({ observedAt: Object.fromEntries(observedAt), replacedAt }));
-  if (facts.length + history.length > MAX_STORED_BYTES) throw tooLarge(host, MAX_STORED_BYTES, 'compressed');
-  const { revision, gathered, updatedAt, expiresAt } = record;
-  return { host, version: FORMAT_VERSION, revision, gathered, updatedAt, expiresAt, facts, history };
+  const heading = record.map(({ machine, replacedAt, deletedAt }) => ({
+    machine: machine && { route: machine.route, inventory: machine.inventory },
+    replacedAt,
+    deletedAt,
+  }));
+  const lines = record.flatMap(({ facts }, part) =>
+    Array.from(facts, ([name, fact]) => {
+      const label: Label = [part, name, fact.observedAt, fact.expiresAt];
+      return `${JSON.stringify(label)}\t${fact.json ?? ''}`;
+    }),
+  );
+  const facts = compress(host, [JSON.stringify(heading), ...lines].join('\n'));
+  return { version: FORMAT_VERSION, revision: randomUUID(), expiresAt, facts };
 }
 
-/** Dates and their like are stored as an answer shows them. A secret has no such form, so it is refused. */
-function storableForm(value: PyObject): Value | undefined {
-  return value instanceof Secret ? undefined : parseJson(encodeValue(value, false));
-}
+/** Why a record cannot be read. It spoils no other host's facts. */
+export type Unreadable = 'damaged' | 'newer';
 
-function compress(host: string, text: string): Uint8Array {
-  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) throw tooLarge(host, MAX_TEXT_BYTES, 'as JSON');
-  return gzipSync(text);
-}
-
-function tooLarge(host: string, bytes: number, form: string): VarforgeError {
-  return new VarforgeError('limit', `the facts of ${host} are over ${bytes.toLocaleString('en-US')} bytes ${form}`, {
-    hint: 'Its cached facts are unchanged. Leave out bulky facts, such as packages or services.',
-  });
-}
-
-/** A store may keep an expired record for days, so the reader decides what has expired. */
-export function readingOf(stored: Iterable<StoredRecord>, now: number): FactReading {
-  const records = new Map<string, FactRecord>();
-  const expired = new Map<string, FactTimes>();
-  for (const each of stored) {
-    const { host, updatedAt, expiresAt } = each;
-    if (expiresAt > now) records.set(host, new DecodedRecord(each));
-    else expired.set(host, { updatedAt, expiresAt });
+export function decodeEntry({ current, version1 }: CacheEntry): FactRecord | Unreadable {
+  if (current && current.version > FORMAT_VERSION) return 'newer';
+  try {
+    const record = current ? readLines(decompress(current.facts)) : [];
+    return version1 ? withVersion1(record, readVersion1(version1)) : record;
+  } catch {
+    return 'damaged';
   }
-  return { records, expired };
 }
 
-/** The condition of `FactCache.set`. */
-export function mayReplace(stored: StoredRecord | undefined, replaces: string | undefined, now: number): boolean {
-  return replaces === undefined ? !stored || stored.expiresAt <= now : stored?.revision === replaces;
+/** The names of all its facts, for whichever machine. `undefined` if it cannot be read. */
+export function namesInEntry(entry: CacheEntry): string[] | undefined {
+  const record = decodeEntry({ current: entry.current });
+  if (typeof record === 'string') return undefined;
+  try {
+    return [...newestFacts(record).keys(), ...(entry.version1 ? namesInVersion1(entry.version1) : [])];
+  } catch {
+    return undefined;
+  }
 }
 
-function damagedRecord(host: string): VarforgeError {
-  return new VarforgeError('syntax', `the cached facts of ${host} are damaged`, {
-    hint: 'Delete them with `varforge facts delete`, and store them again.',
-  });
+function readLines(text: string): FactRecord {
+  const [heading = '', ...lines] = text.split('\n');
+  const parts = HEADING.parse(JSON.parse(heading)).map((part) => ({
+    machine: undefined,
+    ...part,
+    facts: new Map<string, Fact>(),
+  }));
+  for (const line of lines) {
+    const tab = line.indexOf('\t');
+    const [part, name, observedAt, expiresAt] = JSON.parse(line.slice(0, tab)) as Label;
+    const { facts } = parts[part] as (typeof parts)[number];
+    facts.set(name, { json: line.slice(tab + 1) || undefined, observedAt, expiresAt });
+  }
+  return parts;
 }
 
-/** Decodes on first use: most answers read the facts of few of their hosts. */
-class DecodedRecord implements FactRecord {
-  readonly revision: string;
-  readonly gathered: boolean;
-  readonly updatedAt: number;
-  readonly expiresAt: number;
-  readonly #stored: StoredRecord;
-  #facts: Dict | undefined;
-  #history: FactHistory | undefined;
-
-  constructor(stored: StoredRecord) {
-    this.#stored = stored;
-    this.revision = stored.revision;
-    this.gathered = stored.gathered;
-    this.updatedAt = stored.updatedAt;
-    this.expiresAt = stored.expiresAt;
-  }
-
-  get facts(): Dict {
-    if (this.#facts) return this.#facts;
-    const facts = parseJson(this.#text(this.#stored.facts));
-    if (!(facts instanceof Dict)) throw damagedRecord(this.#stored.host);
-    this.#facts = facts;
-    return facts;
-  }
-
-  get history(): FactHistory {
-    if (this.#history) return this.#history;
-    const { observedAt, replacedAt } = JSON.parse(this.#text(this.#stored.history));
-    this.#history = { observedAt: new Map(Object.entries(observedAt)), replacedAt };
-    return this.#history;
-  }
-
-  #text(compressed: Uint8Array): string {
-    const { host, version } = this.#stored;
-    if (version > FORMAT_VERSION) {
-      throw new VarforgeError('unsupported', `the facts of ${host} are stored in the newer format ${version}`, {
-        hint: 'Upgrade Varforge.',
-      });
-    }
-    try {
-      return gunzipSync(compressed, { maxOutputLength: MAX_TEXT_BYTES }).toString();
-    } catch {
-      throw damagedRecord(host);
-    }
-  }
+/** Both exist where an earlier release has written since, or where a writer stopped before it had moved the record. */
+function withVersion1(record: FactRecord, old: MachineFacts): FactRecord {
+  const clearedAt = Math.max(0, ...record.flatMap(({ replacedAt, deletedAt }) => [replacedAt, deletedAt]));
+  const kept = { ...old, facts: new Map([...old.facts].filter(([, fact]) => fact.observedAt >= clearedAt)) };
+  const byName = record.find(({ machine }) => !machine);
+  if (!byName) return [kept, ...record];
+  return record.map((part) => (part === byName ? { ...part, facts: newestFacts([kept, part]) } : part));
 }

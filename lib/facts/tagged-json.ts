@@ -12,6 +12,23 @@ export function holdsVaultValue(value: Value): boolean {
   return type === 'VaultedValue' || type === 'EncryptedString' || value.values().some(holdsVaultValue);
 }
 
+/** What a task set says where it was written. What a module returned has no tags. */
+export function isTagged(value: Value): boolean {
+  return value instanceof Dict && value.has('tags') && value.has(TYPE_KEY);
+}
+
+/** Text that stands in a file as it is stays trusted as a template. Text that a template made does not. */
+export function holdsComputedText(value: Value): boolean {
+  if (Array.isArray(value)) return value.some(holdsComputedText);
+  if (!(value instanceof Dict)) return false;
+  if (!isTagged(value)) return value.values().some(holdsComputedText);
+  const [inner = null, tags] = [value.get('value'), value.get('tags')];
+  if (typeof inner !== 'string') return holdsComputedText(inner);
+  // An `!unsafe` template is not trusted either.
+  if (/^\{\{[^{}]*\}\}$/.test(inner)) return false;
+  return !(Array.isArray(tags) && tags.some((tag) => tag instanceof Dict && tag.get(TYPE_KEY) === 'TrustedAsTemplate'));
+}
+
 /** The plain data. Dates become ISO text, and no tag survives: a fact is never trusted as a template. */
 export function untagged(value: Value): Value {
   if (Array.isArray(value)) return value.map(untagged);

@@ -1,93 +1,126 @@
-import { randomUUID } from 'node:crypto';
 import { VarforgeError } from '../diagnostics/errors.js';
-import { equals } from '../python/compare.js';
-import { Dict } from '../python/dict.js';
+import type { Machine } from '../hosts/machine.js';
+import type { Dict } from '../python/dict.js';
 import { backOff } from './back-off.js';
-import type { FactCache, FactReading, FactRecord, FactTimes } from './cache.js';
+import { type CacheEntry, type FactCache, type FactReading, indexKey, type StoredRecord } from './cache.js';
+import { DROPPED_FACTS, factJson } from './fact-json.js';
+import { type MergeOptions, merge, withDeletion } from './merge.js';
+import {
+  allFacts,
+  type FactRecord,
+  type FactTimes,
+  liveFacts,
+  type MachineFacts,
+  newestFacts,
+  partsFor,
+  timesOf,
+} from './record.js';
 import { expiryOf, type Retention } from './retention.js';
+import { decodeEntry, encodeRecord, type Unreadable } from './stored-record.js';
 
 /** Some writer wins every round, so this many racing writers all succeed. */
 const MAX_ATTEMPTS = 100;
 
-export interface UpdateOptions {
-  /** Drop the cached facts instead of merging into them. */
-  readonly replace?: boolean | undefined;
-  /** When the facts were gathered; they then yield to newer ones. Without it they are current, and always win. */
-  readonly observedAt?: number | undefined;
-  /** When their time to live began. Default: now. */
-  readonly receivedAt?: number | undefined;
-  /** They describe the machine from outside, and do not count as gathered. */
-  readonly partial?: boolean | undefined;
+/** A host that is rebuilt every day gets a new address each time, and its record must not grow with them. */
+const MAX_MACHINES = 16;
+
+export interface UpdateOptions extends MergeOptions {
+  /** Facts whose values are not stored. Default: `ansible_env`. */
+  readonly dropFacts?: readonly string[] | undefined;
   /** A recent reading that asked for this host, so that many updates can share one read. */
   readonly reading?: FactReading | undefined;
 }
 
 export interface UpdateOutcome extends FactTimes {
-  /** False where the cache already held these facts, or newer ones. */
   readonly written: boolean;
+  /** Whether any of the facts gave way to something newer. */
+  readonly isOlder: boolean;
 }
 
-/** The one way in which facts change: read, merge top-level keys, `set`, and start again after a lost race. */
+/** The one way in which facts are stored: it merges top-level keys. A secret's value is never among them. */
 export async function updateFacts(
   cache: FactCache,
   host: string,
   facts: Dict,
   options: UpdateOptions = {},
 ): Promise<UpdateOutcome> {
-  let reading = options.reading;
-  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    reading ??= await cache.get([host]);
-    const current = reading.records.get(host);
-    const record = merge(current, facts, options, cache.retention);
-    const written = record !== current;
-    if (!written || (await cache.set(host, record, current?.revision))) {
-      return { written, updatedAt: record.updatedAt, expiresAt: record.expiresAt };
+  const { dropFacts = DROPPED_FACTS, machine, reading } = options;
+  const incoming = new Map(
+    facts.entries().map(([key, value]) => [String(key), factJson(String(key), value, dropFacts)]),
+  );
+  let isOlder = false;
+  const { record, written } = await rewrite(cache, host, reading, (before) => {
+    if (before === 'newer') {
+      const message = `the facts of ${host} are stored in a newer format`;
+      throw new VarforgeError('unsupported', message, { hint: 'Upgrade Varforge.' });
     }
-    reading = undefined;
+    const merged = merge(before === 'damaged' ? [] : before, incoming, options, cache.retention);
+    isOlder = merged.isOlder;
+    return merged.record;
+  });
+  const kept = newestFacts(partsFor(record, machine));
+  const now = cache.retention.now();
+  return { written, isOlder, ...(kept.size > 0 ? timesOf(kept.values()) : { updatedAt: now, expiresAt: now }) };
+}
+
+/** It leaves a note of the time, so that a refresh does not bring the facts back. Without `machine`, all go. */
+export async function eraseFacts(
+  cache: FactCache,
+  host: string,
+  { machine, reading }: { machine?: Machine | undefined; reading?: FactReading | undefined } = {},
+): Promise<void> {
+  await rewrite(cache, host, reading, (before) => {
+    if (typeof before === 'string') return withDeletion([], undefined, cache.retention.now());
+    return before.length === 0 ? before : withDeletion(before, machine, cache.retention.now());
+  });
+}
+
+/** Reads, changes and writes, and starts again after a lost race. `change` returns its argument to write nothing. */
+async function rewrite(
+  cache: FactCache,
+  host: string,
+  reading: FactReading | undefined,
+  change: (before: FactRecord | Unreadable) => FactRecord,
+): Promise<{ record: FactRecord; written: boolean }> {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const entry: CacheEntry = ((attempt === 0 && reading) || (await cache.get([host]))).get(host) ?? {};
+    const before = decodeEntry(entry);
+    const record = change(before);
+    if (record === before) return { record, written: false };
+    const kept = withoutExpired(record, cache.retention).slice(-MAX_MACHINES);
+    const stored = encodeToFit(host, kept, cache.retention);
+    await cache.index.add([...new Set([...newestFacts(kept).keys()].map(indexKey))]);
+    if (await cache.set(host, stored, entry)) return { record: kept, written: true };
     await backOff(attempt);
   }
   throw new VarforgeError('conflict', `other writers kept changing the facts of ${host}`, { hint: 'Try again.' });
 }
 
-/** Returns `current` itself if the update has nothing new to say. */
-function merge(
-  current: FactRecord | undefined,
-  incoming: Dict,
-  options: UpdateOptions,
-  retention: Retention,
-): FactRecord {
-  const now = retention.now();
-  const base = options.replace ? undefined : current;
-  // A current update must also beat a writer whose clock runs ahead of ours.
-  const time = options.observedAt ?? Math.max(now, (current?.updatedAt ?? 0) + 1);
-  const replacedAt = options.replace ? time : (base?.history.replacedAt ?? 0);
-  const expiresAt = mergedExpiry(base, expiryOf(options.receivedAt ?? now, retention), !options.partial);
-
-  const facts = base?.facts.copy() ?? new Dict();
-  const observedAt = new Map(base?.history.observedAt);
-  let changed = options.observedAt === undefined;
-  for (const [key, value] of incoming.entries()) {
-    const name = String(key);
-    const lead = time - (observedAt.get(name) ?? replacedAt);
-    if (lead < 0) continue;
-    const known = facts.get(name);
-    changed ||= lead > 0 || expiresAt !== base?.expiresAt || known === undefined || !equals(known, value);
-    facts.set(name, value);
-    observedAt.set(name, time);
-  }
-  if (base && !changed) return base;
-  return {
-    facts,
-    history: { observedAt, replacedAt },
-    gathered: !options.partial || base?.gathered === true,
-    revision: randomUUID(),
-    updatedAt: Math.max(time, base?.updatedAt ?? 0),
-    expiresAt,
-  };
+/** The note of a deletion or a replacement outlasts every file that it could keep out. */
+function lastUse(part: MachineFacts, retention: Retention): number {
+  const clearedAt = Math.max(part.replacedAt, part.deletedAt);
+  return Math.max(timesOf(part.facts.values()).expiresAt, clearedAt && expiryOf(clearedAt, retention));
 }
 
-/** Gathered facts decide when a record expires. Otherwise an hourly look at EC2 would keep them alive for ever. */
-function mergedExpiry(base: FactRecord | undefined, expiresAt: number, gathered: boolean): number {
-  if (base?.gathered === gathered) return Math.max(base.expiresAt, expiresAt);
-  return base?.gathered ? base.expiresAt : expiresAt;
+function withoutExpired(record: FactRecord, retention: Retention): FactRecord {
+  const now = retention.now();
+  return record
+    .filter((part) => lastUse(part, retention) > now)
+    .map((part) => ({ ...part, facts: liveFacts(part.facts, now) }));
+}
+
+/** The facts of other machines make room, the longest unwritten first. */
+function encodeToFit(host: string, record: FactRecord, retention: Retention): StoredRecord {
+  try {
+    return encodeRecord(host, record, Math.max(0, ...record.map((part) => lastUse(part, retention))));
+  } catch (error) {
+    const own = partsFor(record, record.at(-1)?.machine);
+    const other = record.slice(0, -1).find((part) => !own.includes(part) && allFacts([part]).length > 0);
+    if (!other) throw error;
+    return encodeToFit(
+      host,
+      record.filter((part) => part !== other),
+      retention,
+    );
+  }
 }

@@ -19,6 +19,7 @@ import type { Value } from '../python/values.js';
 import type { FactSupply } from './fleet.js';
 import { factTiers } from './layers/facts.js';
 import { InventoryLayers } from './layers/inventory.js';
+import { type Machine, machineOf } from './machine.js';
 
 /** Evaluates the expressions of a `constructed` or `aws_ec2` source, over an inventory that is still loading. */
 export function constructedEvaluator(
@@ -42,10 +43,18 @@ export function constructedEvaluator(
       host,
       [],
     );
-    return new Scope({ session, inventory, host: host.name, searchPath }, [
+    const place = { session, inventory, host: host.name, searchPath };
+    const machine = (): Machine => {
+      const all = new InventoryLayers(session.project, inventory, {
+        inventory: inventory.sourceFolders,
+        playbook: searchPath,
+      });
+      return machineOf(host, place, [...all.tiersOf(host, []), new Layer('extra-vars', extraVariables)]);
+    };
+    return new Scope(place, [
       new Stack(groupLayers(session.project, inventory, host, folders)),
       ...usual.filter((tier) => !(tier instanceof Stack)),
-      ...factTiers(facts.factsOf(host.name), { injectsAll: true, onNeeded: facts.onExpiredNeeded(host.name) }),
+      ...factTiers(facts.factsOf(host.name, machine), { injectsAll: true }),
       ...extra,
     ]);
   }

@@ -5,18 +5,20 @@ import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Value } from '../python/values.js';
-import type { HostFacts } from './host-facts.js';
+import { gatheringDoubt, type HostFacts } from './host-facts.js';
 import { GrowingLayer, type HostState } from './host-state.js';
 import { HostVars } from './hostvars.js';
 import { factTiers } from './layers/facts.js';
 import { InventoryLayers } from './layers/inventory.js';
+import { type Machine, machineOf } from './machine.js';
 import { controllerPython, RUN_MAGIC } from './magic/run.js';
 
 /** The facts that a request starts with. */
 export interface FactSupply {
-  factsOf(host: string): HostFacts;
-  /** For a host whose facts have expired: what to call if they are needed. */
-  onExpiredNeeded(host: string): (() => void) | undefined;
+  /** @param machine It is called only if the cache has anything under the host's name. */
+  factsOf(host: string, machine: () => Machine): HostFacts;
+  /** False if no host starts with a fact of this name. */
+  mayHave(name: string): boolean;
 }
 
 export interface RunOptions {
@@ -37,6 +39,7 @@ export class Fleet {
   readonly #strangers = new Map<string, Host>();
   #inventory: Inventory;
   #ownsInventory = false;
+  #expectsGathering = false;
   #localhostName: string | undefined;
   #playbookFolders: readonly string[];
   #layers: InventoryLayers | undefined;
@@ -46,7 +49,7 @@ export class Fleet {
   constructor(
     readonly session: Session,
     inventory: Inventory,
-    private readonly facts: FactSupply,
+    readonly facts: FactSupply,
     readonly options: RunOptions,
   ) {
     this.#inventory = inventory;
@@ -94,7 +97,9 @@ export class Fleet {
   stateOf(host: string): Readonly<HostState> {
     let state = this.#states.get(host);
     if (!state) {
-      state = { facts: this.facts.factsOf(host), included: undefined, assigned: undefined, groupDoubts: [] };
+      const start = this.facts.factsOf(host, () => this.machineOf(host));
+      const facts = this.#expectsGathering ? start.awaiting(gatheringDoubt([{ kind: 'facts', host }])) : start;
+      state = { facts, included: undefined, assigned: undefined, groupDoubts: [] };
       this.#states.set(host, state);
     }
     return state;
@@ -153,9 +158,15 @@ export class Fleet {
     return host;
   }
 
-  /** Says that a play would gather this host's facts. */
-  needsFacts(host: string): void {
-    this.facts.onExpiredNeeded(host)?.();
+  /** Outside a walk nothing gathers, so a fact that a host lacks is unknown. Call it before any scope is made. */
+  expectGathering(): void {
+    this.#expectsGathering = true;
+  }
+
+  /** Which machine the host is, as its inventory and the extra variables say. */
+  machineOf(name: string): Machine {
+    const host = this.#inventory.host(name) ?? this.stranger(name);
+    return machineOf(host, this.placeOf(name), [...this.#inventoryLayers().tiersOf(host, []), this.runTier()]);
   }
 
   /** What `hostvars` shows of a host. `hostvars` itself is not defined in it (hostvars-other-scope). */
@@ -199,18 +210,21 @@ export class Fleet {
   #makeTiers(host: Host): Tier[] {
     const { project } = this.session;
     const { facts, included, assigned, groupDoubts } = this.stateOf(host.name);
-    const folders = { inventory: this.#inventory.sourceFolders, playbook: this.#playbookFolders };
-    this.#layers ??= new InventoryLayers(project, this.#inventory, folders);
-    const tiers = this.#layers.tiersOf(host, groupDoubts);
+    const tiers = this.#inventoryLayers().tiersOf(host, groupDoubts);
     if (host.implicit && host.variables.has('ansible_connection')) {
       const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.session) }]]);
       tiers.push(new InertLayer('inventory-host', python));
     }
-    const injectsAll = project.config.get('INJECT_FACTS_AS_VARS');
-    tiers.push(...factTiers(facts, { injectsAll, onNeeded: this.facts.onExpiredNeeded(host.name) }));
+    tiers.push(...factTiers(facts, { injectsAll: project.config.get('INJECT_FACTS_AS_VARS') }));
     if (included) tiers.push(included);
     if (assigned) tiers.push(assigned);
     return tiers;
+  }
+
+  #inventoryLayers(): InventoryLayers {
+    const folders = { inventory: this.#inventory.sourceFolders, playbook: this.#playbookFolders };
+    this.#layers ??= new InventoryLayers(this.session.project, this.#inventory, folders);
+    return this.#layers;
   }
 
   #forgetInventory(): void {

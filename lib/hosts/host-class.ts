@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { isSetback, outcomeOfMarked, type Setback } from '../eval/attempt.js';
+import { isConnectionVariable } from '../eval/connection-names.js';
 import type { Tier } from '../eval/layers.js';
 import { hasMark, OWN } from '../eval/marks.js';
 import { RANKS } from '../eval/precedence.js';
 import type { Scope } from '../eval/scope.js';
 import type { Value } from '../python/values.js';
 import type { Fleet } from './fleet.js';
-import { listedNames, readVariable } from './host-variables.js';
+import { definedNames, listedNames, readVariable } from './host-variables.js';
 
 const KEPT_CLASSES = 1000;
 
@@ -39,6 +40,7 @@ export class HostClass {
 /** Finds each host's host class. It serves a fleet in which no task has run. */
 export class HostClasses {
   readonly #byShape = new LRUCache<string, HostClass>({ max: KEPT_CLASSES });
+  readonly #rivalsOfFacts = new LRUCache<string, readonly string[]>({ max: KEPT_CLASSES });
   readonly #numbers = new WeakMap<Tier, number>();
   #tierCount = 0;
 
@@ -59,11 +61,19 @@ export class HostClasses {
     return hostClass;
   }
 
-  #shapeOf({ tiers, place }: Scope): string {
-    const { values, isGathered } = this.fleet.stateOf(place.host ?? '').facts;
+  /** Facts count only where they take a variable's name off the list. Looking for one marks a value as the host's own. */
+  #shapeOf(scope: Scope): string {
     const shapeOf = (tier: Tier): unknown =>
       tier.isOwn ? tier.rank === RANKS.facts || [...tier.keys()] : this.#numberOf(tier);
-    return JSON.stringify([isGathered, values.keys().map(String), tiers.map(shapeOf)]);
+    const shape = JSON.stringify(scope.tiers.map(shapeOf));
+    if (this.names) return shape;
+    let rivals = this.#rivalsOfFacts.get(shape);
+    if (!rivals) {
+      rivals = definedNames(scope).filter((name) => !isConnectionVariable(name) && this.fleet.facts.mayHave(name));
+      this.#rivalsOfFacts.set(shape, rivals);
+    }
+    const { facts } = this.fleet.stateOf(scope.place.host ?? '');
+    return rivals.length === 0 ? shape : shape + JSON.stringify(rivals.filter((name) => facts.has(name)));
   }
 
   #numberOf(tier: Tier): number {

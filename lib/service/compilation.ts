@@ -9,18 +9,18 @@ import { reviewSettings } from '../project/estate/settings.js';
 import { type Target, type TargetChoice, targetsOf } from '../project/estate/targets.js';
 import type { Project } from '../project/project.js';
 import type { Backend, OpenProject } from './backend.js';
+import { openFactCache } from './fact-address.js';
 import { RequestListings } from './listings.js';
 import { type CompilingOperation, envOf, openFleet, type Provisions, projectOf } from './open-fleet.js';
-import { openFactCache } from './operations/facts.js';
 import { type Call, dictField } from './protocol/call.js';
 import type { Trailer } from './protocol/responses.js';
-import { RequestFacts } from './request-facts.js';
+import { FactsNeeded, RequestFacts } from './request-facts.js';
 import { narrowedTo } from './target-fleet.js';
 
 const MAX_WARNINGS = 500;
 
 /** Each round finds the hosts that the last one's facts led to. After these, all hosts are read. */
-const SELECTIVE_ROUNDS = 2;
+const SELECTIVE_ROUNDS = 3;
 
 /** Opens the project's hosts afresh, as they are before any task has run. */
 export type OpenFleet = (side?: 'base', options?: Opening) => Fleet;
@@ -81,12 +81,11 @@ export class Compilation {
       env: backend.allowsReveal ? envOf(call) : undefined,
       vaultPasswords: request.vaultPasswords ?? [],
     };
-    const [[project, base], cache, passwords] = await Promise.all([
+    const [[project, base], facts, passwords] = await Promise.all([
       Promise.all(references.map((reference) => backend.openProject(reference, opening))),
-      openFactCache(request, backend),
+      openFactCache(request, backend).then((cache) => RequestFacts.open(dictField(call, 'facts'), cache)),
       Promise.all(references.map((reference) => backend.vaultPasswords(reference))),
     ]);
-    const facts = new RequestFacts(dictField(call, 'facts'), cache);
     const allPasswords = [...new Set([...(request.vaultPasswords ?? []), ...passwords.flat()])];
     return new Compilation(
       call,
@@ -98,7 +97,7 @@ export class Compilation {
     );
   }
 
-  /** Reads in batches the facts that the work will surely need. A fault is left for the work itself to meet. */
+  /** Names the hosts whose facts are read in batches, if the work needs any. A fault is left for the work itself to meet. */
   async prefetchFacts(hostsOf: (fleet: Fleet) => readonly { name: string }[]): Promise<void> {
     await this.#prefetch((open) => hostsOf(open()));
   }
@@ -115,11 +114,12 @@ export class Compilation {
   }
 
   async #prefetch(findHosts: Work<readonly { name: string }[]>): Promise<void> {
+    if (!this.facts.mayBeRead) return;
     const hosts = await this.compute(findHosts).catch((error: unknown) => {
       if (error instanceof VarforgeError && error.source !== undefined && error.code !== 'limit') return [];
       throw error;
     });
-    await this.facts.load(hosts.map(({ name }) => name));
+    this.facts.expect(hosts.map(({ name }) => name));
   }
 
   /** `work` runs again if it read files or facts that had not been fetched, so it must start from nothing. */
@@ -128,8 +128,9 @@ export class Compilation {
       const [outcome] = await Promise.allSettled([
         this.#listings.supplying(() => this.project.withFiles((files) => this.#attempt(files, work))),
       ]);
-      const isFinal = outcome.status === 'rejected' && !(outcome.reason instanceof VarforgeError);
-      if (isFinal || !(await this.facts.checkAssumptions())) {
+      const wasUnwound = outcome.status === 'rejected' && outcome.reason instanceof FactsNeeded;
+      const isFinal = outcome.status === 'rejected' && !wasUnwound && !(outcome.reason instanceof VarforgeError);
+      if (isFinal || !(await this.facts.checkAssumptions(wasUnwound))) {
         if (outcome.status === 'rejected') throw outcome.reason;
         return outcome.value;
       }
@@ -169,10 +170,17 @@ export class Compilation {
 
   trailer(): Trailer {
     const { usedClock, usedSeed, time, seed } = this.#circumstances;
-    const warnings = [...this.#warnings.values(), this.facts.warning() ?? []].flat();
+    const warnings = [...this.#warnings.values(), ...this.facts.warnings()];
+    const { oldestUsed } = this.facts;
     return {
       ...(usedClock && { now: new Date(time).toISOString() }),
       ...(usedSeed && { seed }),
+      ...(oldestUsed !== undefined && {
+        oldestFact: {
+          updatedAt: new Date(oldestUsed).toISOString(),
+          ageSeconds: Math.max(0, Math.floor((time - oldestUsed) / 1000)),
+        },
+      }),
       ...(warnings.length > 0 && { warnings }),
     };
   }

@@ -41,6 +41,7 @@ export function hostScopes(
   fleet: Fleet,
   { playbook, play }: { playbook?: string | undefined; play?: number | undefined },
 ): ScopeOf {
+  if (fleet.session.project.config.get('DEFAULT_GATHERING') !== 'explicit') fleet.expectGathering();
   if (playbook === undefined) {
     if (play !== undefined) throw new VarforgeError('bad-request', "'play' needs a 'playbook'");
     return (host, more) => (more ? fleet.hostScope(host).with(...more) : fleet.hostScope(host));

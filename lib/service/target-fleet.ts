@@ -2,7 +2,6 @@ import { splitSource } from '../diagnostics/diagnostic.js';
 import { locating } from '../diagnostics/errors.js';
 import { readText } from '../formats/project-files.js';
 import type { FactSupply } from '../hosts/fleet.js';
-import { HostFacts } from '../hosts/host-facts.js';
 import { type Assumption, SETTINGS_FILE } from '../project/estate/settings.js';
 import type { Target } from '../project/estate/targets.js';
 import type { Inventory } from '../project/inventory/index.js';
@@ -50,16 +49,15 @@ export function withAssumedFacts(
     facts,
     names: new Set(locating(hosts.source, () => inventory.match(hosts.name)).map(({ name }) => name)),
   }));
+  const mayHave = (name: string): boolean => supply.mayHave(name) || matched.some(({ facts }) => facts.has(name));
   return {
-    onExpiredNeeded: (host) => supply.onExpiredNeeded(host),
-    factsOf(host) {
-      const known = supply.factsOf(host);
+    mayHave,
+    factsOf(host, machine) {
       const assumed = matched.reduce(
         (all, { names, facts }) => (names.has(host) ? all.update(facts) : all),
         new Dict(),
       );
-      if (assumed.size === 0 || known.isGathered) return known;
-      return new HostFacts(assumed.update(known.values), false, known.pending, known.updatedAt);
+      return supply.factsOf(host, machine).assuming(assumed, mayHave);
     },
   };
 }

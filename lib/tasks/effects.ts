@@ -18,7 +18,12 @@ export const ANY_HOST = Symbol('any host');
 export type Effect = (
   | { readonly kind: 'define'; readonly layer: VariableKind; readonly definitions: Definitions }
   | { readonly kind: 'doubt'; readonly layer: VariableKind; readonly doubt: Doubt; readonly source: Source }
-  | { readonly kind: 'facts'; readonly change: (facts: HostFacts) => HostFacts; readonly saved?: Dict | undefined }
+  | {
+      readonly kind: 'facts';
+      readonly change: (facts: HostFacts) => HostFacts;
+      readonly saved?: Dict | undefined;
+      readonly isFromModule?: boolean;
+    }
   | {
       readonly kind: 'inventory';
       readonly change: (inventory: Inventory) => void;
@@ -61,17 +66,11 @@ export function makingUnknown(
   );
 }
 
-function withoutSecretFacts(facts: Dict, { fleet }: Run): Dict {
-  const plain = facts.copy();
-  for (const [name, value] of facts.entries()) {
-    if (!holdsSecret(value)) continue;
-    plain.delete(name);
-    fleet.session.project.warn({
-      code: 'vault',
-      message: `the fact '${String(name)}' holds a secret, and is not cached`,
-    });
+function warnOfSecrets(facts: Dict, { fleet }: Run): void {
+  for (const [name] of facts.entries().filter(([, value]) => holdsSecret(value))) {
+    const message = `the fact '${String(name)}' holds a secret, and is not cached`;
+    fleet.session.project.warn({ code: 'vault', message });
   }
-  return plain;
 }
 
 /** @param hosts The host that ran the task, or all for whom it ran once. */
@@ -85,7 +84,12 @@ export function applyEffect(effect: Effect, hosts: readonly string[], run: Run):
 /** Tells the listener what of an effect the fact cache may keep. */
 export function announceFacts(effect: Effect, hosts: readonly string[], run: Run): void {
   if (effect.kind !== 'facts' || !effect.saved) return;
-  for (const host of receiversOf(effect, hosts, run)) run.listener.facts?.(host, withoutSecretFacts(effect.saved, run));
+  warnOfSecrets(effect.saved, run);
+  for (const host of receiversOf(effect, hosts, run)) {
+    const runner = effect.to === undefined ? host : hosts[0];
+    const hear: ((host: string, facts: Dict, setBy?: string) => void) | undefined = run.listener.facts;
+    hear?.(host, effect.saved, effect.isFromModule ? undefined : runner);
+  }
 }
 
 function receiversOf({ to }: Effect, hosts: readonly string[], { fleet }: Run): readonly string[] {

@@ -1,7 +1,8 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { withoutSecrets } from '../eval/finalize.js';
 import { lastPart } from '../formats/plugin-names.js';
-import { factKey, isFactName } from '../hosts/host-facts.js';
+import type { FactDoubt, HostFacts } from '../hosts/host-facts.js';
+import { factKey, isFactName, isSetupFact } from '../hosts/setup-facts.js';
 import { Dict } from '../python/dict.js';
 import { matchesWildcard } from '../python/fnmatch.js';
 import { toText } from '../python/text.js';
@@ -30,7 +31,8 @@ export function factsEffect(action: string, result: Dict): Effect | undefined {
   const gathers = action === 'gather_facts';
   if (!(given instanceof Dict) && !gathers) return undefined;
   const facts = given instanceof Dict ? given : new Dict();
-  return { kind: 'facts', change: (known) => known.with(facts, gathers), saved: facts.size > 0 ? facts : undefined };
+  const change = (known: HostFacts): HostFacts => (gathers ? known.withGathered(facts) : known.with(facts));
+  return { kind: 'facts', change, saved: facts.size > 0 ? facts : undefined, isFromModule: true };
 }
 
 function filtersOf(args: Dict | undefined): string[] {
@@ -44,17 +46,20 @@ function filtersOf(args: Dict | undefined): string[] {
  */
 export function pendingFactsEffect(action: string, args: Dict | undefined, needs: readonly Need[]): Effect {
   const database = action.endsWith('getent') ? args?.get('database') : undefined;
+  const ownNames = OWN_FACTS.get(lastPart(action));
   const own = (name: string): boolean =>
-    typeof database === 'string'
-      ? name === `getent_${database}`
-      : (OWN_FACTS.get(lastPart(action))?.test(name) ?? false);
+    typeof database === 'string' ? name === `getent_${database}` : (ownNames?.test(name) ?? false);
   const filters = GATHERS.test(action) ? filtersOf(args) : [];
   const isFiltered = (name: string): boolean =>
     filters.some((pattern) => matchesWildcard(name, pattern) || matchesWildcard(factKey(name), pattern));
-  const doubt = {
+  const isGathered = (name: string): boolean =>
+    GATHERS.test(action) && isSetupFact(name) && (filters.length === 0 || isFiltered(name));
+  const doubt: FactDoubt = {
     needs,
     isGathering: action === 'gather_facts',
-    covers: (name: string) => isFactName(name) || own(name),
+    covers: (name) => isFactName(name) || own(name),
+    returns: (name) => (name.startsWith('ansible_') ? isGathered(name) : own(name)),
+    replaces: (name) => own(name) || isFiltered(name),
   };
-  return { kind: 'facts', change: (known) => known.awaiting(doubt, (name) => own(name) || isFiltered(name)) };
+  return { kind: 'facts', change: (known) => known.awaiting(doubt) };
 }

@@ -9,7 +9,7 @@ import { DynamoFactCache } from '../../lib/adapters/facts/dynamo-cache.js';
 import { importFacts } from '../../lib/adapters/facts/import-directory.js';
 import { updateFacts } from '../../lib/facts/update.js';
 import { startDynamo } from '../support/dynamo.js';
-import { cached, cachedText, facts, HOUR, testClock } from '../support/facts.js';
+import { cached, cachedHosts, cachedText, facts, HOUR, screen, testClock } from '../support/facts.js';
 import { type Fault, jsonError, loseReply, startFaultProxy } from '../support/fault-proxy.js';
 
 const dynamo = await startDynamo();
@@ -126,7 +126,7 @@ it('warns of facts that are too large, and keeps the old ones', async () => {
 it('clears the facts of the hosts in the play, and no others', async () => {
   for (const host of ['web', 'db']) await updateFacts(cache, host, facts({ a: 1 }));
   await play(['meta: clear_facts']);
-  expect(await cache.keys()).toEqual(['db']);
+  expect(await cachedHosts(cache)).toEqual(['db']);
 });
 
 it('stops the run if the table cannot be read', async () => {
@@ -137,6 +137,6 @@ it('stops the run if the table cannot be read', async () => {
 it("imports what Ansible's own jsonfile cache writes", async () => {
   const folder = join(directory, 'jsonfile');
   await play([remember(VALUES)], { ANSIBLE_CACHE_PLUGIN: 'jsonfile', ANSIBLE_CACHE_PLUGIN_CONNECTION: folder });
-  await importFacts(folder, cache);
+  await importFacts(folder, cache, { screen });
   expect(await cachedText(cache, 'web')).toBe(`${STORED}}`);
 });

@@ -1,7 +1,7 @@
 import { openProject } from '../../lib/adapters/files/open-project.js';
 import { DEFAULT_LIMITS } from '../../lib/diagnostics/limits.js';
-import { MemoryFactCache } from '../../lib/facts/memory-cache.js';
 import { execute } from '../../lib/service/execute.js';
+import { MemoryFactCache } from './memory-cache.js';
 import { memoryFiles } from './memory-project.js';
 
 /** A backend over projects in memory, each given as contents by path. */

@@ -2,6 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { Dict } from '../../lib/python/dict.js';
+import { dumpJson, parseJson } from '../../lib/python/json.js';
 
 const FOLDER = fileURLToPath(new URL('../cases', import.meta.url));
 const LOCAL_ACTIONS = ['set_fact', 'include_vars', 'add_host', 'group_by', 'debug', 'assert', 'fail', 'set_stats'];
@@ -22,9 +24,21 @@ export function allCases() {
     .map(readCase);
 }
 
+/** Says what the oracle takes for granted: given facts are all that a host has, and only a plan gathers more. */
+export function asOracleAssumes(requestText: string): string {
+  const request = parseJson(requestText);
+  for (const [host, facts] of request.get('facts')?.entries() ?? []) {
+    request.get('facts').set(host, Dict.of({ module_setup: true }).update(facts));
+  }
+  if (request.get('op') !== 'plan') {
+    request.set('env', Dict.of({ ANSIBLE_GATHERING: 'explicit' }).update(request.get('env') ?? new Dict()));
+  }
+  return dumpJson(request);
+}
+
 /** The case's request with more fields. It stays text, which keeps `1.0` and the order of keys. */
 export function requestOf({ requestText }, fields) {
-  return `${requestText.trimEnd().slice(0, -1)},${JSON.stringify(fields).slice(1)}`;
+  return `${asOracleAssumes(requestText).slice(0, -1)},${JSON.stringify(fields).slice(1)}`;
 }
 
 function payloadCheck(payload) {

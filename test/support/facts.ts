@@ -1,5 +1,10 @@
 import type { FactCache } from '../../lib/facts/cache.js';
-import type { Dict } from '../../lib/python/dict.js';
+import { PlainSources } from '../../lib/facts/plain-sources.js';
+import { allFacts, liveFacts, newestFacts, partsFor } from '../../lib/facts/record.js';
+import { decodeEntry } from '../../lib/facts/stored-record.js';
+import { VaultScreen } from '../../lib/facts/vault-screen.js';
+import type { Machine } from '../../lib/hosts/machine.js';
+import { Dict } from '../../lib/python/dict.js';
 import { dumpJson, parseJson } from '../../lib/python/json.js';
 import { fromPlain } from '../../lib/python/plain.js';
 
@@ -16,13 +21,29 @@ export function testClock() {
   return clock;
 }
 
-export async function cachedText(cache: FactCache, host: string): Promise<string | undefined> {
-  const record = (await cache.get([host])).records.get(host);
-  return record && dumpJson(record.facts, { ensureAscii: false });
+/** A host's live facts, with their times. */
+export async function liveFactsOf(cache: FactCache, host: string, machine?: Machine) {
+  const record = decodeEntry((await cache.get([host])).get(host) ?? {});
+  if (typeof record === 'string') throw new Error(record);
+  return liveFacts(newestFacts(partsFor(record, machine ?? record.at(-1)?.machine)), cache.retention.now());
 }
 
-export async function cached(cache: FactCache, host: string) {
-  const text = await cachedText(cache, host);
+export async function cachedText(cache: FactCache, host: string, machine?: Machine): Promise<string | undefined> {
+  const all = await liveFactsOf(cache, host, machine);
+  const stored = [...all].flatMap(([name, { json }]) => (json ? [[name, parseJson(json)]] : []));
+  return all.size > 0 ? dumpJson(new Dict(stored), { ensureAscii: false }) : undefined;
+}
+
+export async function cachedHosts(cache: FactCache): Promise<string[]> {
+  const hosts = [...(await cache.all())].filter(([, entry]) => allFacts(decodeEntry(entry)).length > 0);
+  return hosts.map(([host]) => host).sort();
+}
+
+/** For a project that has no vault. */
+export const screen = new VaultScreen(async () => new PlainSources([], false));
+
+export async function cached(cache: FactCache, host: string, machine?: Machine) {
+  const text = await cachedText(cache, host, machine);
   return text && JSON.parse(text);
 }
 

@@ -1,27 +1,19 @@
-import {
-  type AttributeValue,
-  BatchGetItemCommand,
-  DeleteItemCommand,
-  type DynamoDBClient,
-  PutItemCommand,
-  type PutItemCommandInput,
-  QueryCommand,
-} from '@aws-sdk/client-dynamodb';
-import pLimit from 'p-limit';
+import { createHash } from 'node:crypto';
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { backOff } from '../../facts/back-off.js';
-import { batchesOf } from '../../facts/bulk.js';
-import type { FactCache, FactReading, FactRecord } from '../../facts/cache.js';
+import type { CacheEntry, FactCache, FactReading, NameIndex, StoredRecord } from '../../facts/cache.js';
 import { DEFAULT_RETENTION, type Retention } from '../../facts/retention.js';
-import { encodeRecord, isStorableHost, readingOf, type StoredRecord } from '../../facts/stored-record.js';
-import { callAws } from '../aws/clients.js';
-import { succeeds } from './fact-table.js';
+import { isStorableHost } from '../../facts/stored-record.js';
+import { type Condition, DynamoTable, type Item } from './dynamo-table.js';
+import { StoredIndex } from './name-index.js';
+import { DEFAULT_PATIENCE_MILLISECONDS } from './throttling.js';
 
-type Item = Record<string, AttributeValue>;
+/** One partition serves 3,000 read units a second, so a scope is spread over one for each hexadecimal digit. */
+const PARTITIONS = [...'0123456789abcdef'];
+const INDEX_PARTITION = 'names';
 
-const CONCURRENT_BATCHES = 16;
-const MAX_FRUITLESS_READS = 10;
-const MAX_PARTITION_KEY_BYTES = 2048;
+/** DynamoDB's 2,048 bytes, less the longest suffix. */
+const MAX_SCOPE_KEY_BYTES = 2048 - `#${INDEX_PARTITION}`.length;
 
 export interface DynamoFactCacheOptions {
   readonly client: DynamoDBClient;
@@ -30,139 +22,120 @@ export interface DynamoFactCacheOptions {
   readonly project: string;
   readonly scope: string;
   readonly retention?: Retention | undefined;
+  /** How long it waits while DynamoDB throttles every call. */
+  readonly patienceMilliseconds?: number | undefined;
 }
 
-/** One item for each host; a project's scope is one partition. */
+/** One item for each host name. */
 export class DynamoFactCache implements FactCache {
   readonly retention: Retention;
-  readonly #client: DynamoDBClient;
-  readonly #table: string;
-  readonly #space: AttributeValue;
+  readonly index: NameIndex;
+  readonly #table: DynamoTable;
+  /** Every partition key starts with it, and version 1 has it as its whole key. */
+  readonly #scopeKey: string;
+  #lacksVersion1: Promise<boolean> | undefined;
 
-  constructor({ client, table, project, scope, retention = DEFAULT_RETENTION }: DynamoFactCacheOptions) {
-    this.retention = retention;
-    this.#client = client;
-    this.#table = table;
-    this.#space = { S: partitionKey(project, scope) };
+  constructor({ client, table, project, scope, retention, patienceMilliseconds }: DynamoFactCacheOptions) {
+    this.retention = retention ?? DEFAULT_RETENTION;
+    this.#table = new DynamoTable(client, table, patienceMilliseconds ?? DEFAULT_PATIENCE_MILLISECONDS);
+    this.#scopeKey = scopeKey(project, scope);
+    const space = `${this.#scopeKey}#${INDEX_PARTITION}`;
+    this.index = new StoredIndex({
+      keys: async () => (await this.#table.partition(space)).map(hostOf),
+      isWhole: () => this.#isMigrated(),
+      append: async (key) => void (await this.#table.put(keyOf(space, key))),
+    });
   }
 
   async get(hosts: readonly string[]): Promise<FactReading> {
-    const keys = [...new Set(hosts)].filter(isStorableHost).map((host) => this.#key(host));
-    const limit = pLimit(CONCURRENT_BATCHES);
-    const items = await limit.map(batchesOf(keys), (batch) => this.#readBatch(batch)).finally(limit.clearQueue);
-    return readingOf(items.flat().map(recordOf), this.retention.now());
+    const names = [...new Set(hosts)].filter(isStorableHost);
+    if (names.length === 0) return new Map();
+    // Version 1 goes first, since a writer stores the new item before it deletes the old.
+    const old = (await this.#isMigrated()) ? [] : await this.#table.get(names.map((host) => this.#version1Key(host)));
+    return readingOf(await this.#table.get(names.map((host) => this.#key(host))), old);
   }
 
-  async set(host: string, record: FactRecord, replaces: string | undefined): Promise<boolean> {
-    const put = new PutItemCommand({
-      TableName: this.#table,
-      Item: { ...this.#key(host), ...attributesOf(encodeRecord(host, record)) },
-      ...writeCondition(record.revision, replaces, this.retention.now()),
+  async all(): Promise<FactReading> {
+    const old = await this.#table.partition(this.#scopeKey);
+    const items = await Promise.all(PARTITIONS.map((digit) => this.#table.partition(`${this.#scopeKey}#${digit}`)));
+    return readingOf(items.flat(), old);
+  }
+
+  async set(host: string, record: StoredRecord, { current, version1 }: CacheEntry): Promise<boolean> {
+    // When a reply is lost the SDK sends the write again, so finding our own revision is a success too.
+    const condition = atRevision(current?.revision ?? '', record.revision);
+    if (!(await this.#table.put({ ...this.#key(host), ...attributesOf(record) }, condition))) return false;
+    if (version1) await this.#table.delete(this.#version1Key(host), atRevision(version1.revision, record.revision));
+    return true;
+  }
+
+  #isMigrated(): Promise<boolean> {
+    this.#lacksVersion1 ??= this.#table.isEmpty(this.#scopeKey).catch((error: unknown) => {
+      this.#lacksVersion1 = undefined;
+      throw error;
     });
-    return this.#call('write to', () => succeeds(this.#client.send(put), 'ConditionalCheckFailedException'));
-  }
-
-  async delete(host: string): Promise<void> {
-    if (!isStorableHost(host)) return;
-    const deletion = new DeleteItemCommand({ TableName: this.#table, Key: this.#key(host) });
-    await this.#call('delete from', () => this.#client.send(deletion));
-  }
-
-  async keys(): Promise<string[]> {
-    const items: Item[] = [];
-    let start: Item | undefined;
-    do {
-      const query = new QueryCommand({
-        TableName: this.#table,
-        KeyConditionExpression: '#space = :space',
-        ProjectionExpression: '#host',
-        ExpressionAttributeNames: { '#space': 'space', '#host': 'host' },
-        ExpressionAttributeValues: { ':space': this.#space },
-        ExclusiveStartKey: start,
-        ConsistentRead: true,
-      });
-      const page = await this.#call('list', () => this.#client.send(query));
-      items.push(...(page.Items ?? []));
-      start = page.LastEvaluatedKey;
-    } while (start);
-    return items.flatMap((item) => item.host?.S ?? []);
-  }
-
-  #call<T>(verb: string, call: () => Promise<T>): Promise<T> {
-    return callAws(`${verb} the fact table ${this.#table}`, call);
+    return this.#lacksVersion1;
   }
 
   #key(host: string): Item {
-    return { space: this.#space, host: { S: host } };
+    return keyOf(`${this.#scopeKey}#${createHash('sha256').update(host).digest('hex')[0]}`, host);
   }
 
-  /** A successful call may leave keys unprocessed: through throttling, or because the reply reached 16 MB. */
-  async #readBatch(batch: Item[]): Promise<Item[]> {
-    const items: Item[] = [];
-    let keys = batch;
-    let fruitlessReads = 0;
-    for (;;) {
-      const read = new BatchGetItemCommand({ RequestItems: { [this.#table]: { Keys: keys, ConsistentRead: true } } });
-      const reply = await this.#call('read', () => this.#client.send(read));
-      items.push(...(reply.Responses?.[this.#table] ?? []));
-      const unprocessed = reply.UnprocessedKeys?.[this.#table]?.Keys ?? [];
-      if (unprocessed.length === 0) return items;
-      fruitlessReads = unprocessed.length < keys.length ? 0 : fruitlessReads + 1;
-      if (fruitlessReads === MAX_FRUITLESS_READS) {
-        throw new VarforgeError('unavailable', `DynamoDB keeps putting off reads from the table ${this.#table}`, {
-          hint: 'The table is being throttled. Try again later.',
-        });
-      }
-      keys = unprocessed;
-      await backOff(fruitlessReads);
-    }
+  #version1Key(host: string): Item {
+    return keyOf(this.#scopeKey, host);
   }
 }
 
 /** Escaped, so that no two pairs of names meet in one key. */
-function partitionKey(project: string, scope: string): string {
+function scopeKey(project: string, scope: string): string {
   const key = [project, scope].map((name) => name.replace(/[%#]/g, encodeURIComponent)).join('#');
-  if (Buffer.byteLength(key) > MAX_PARTITION_KEY_BYTES) {
-    throw new VarforgeError('limit', `the project's name and factScope are over ${MAX_PARTITION_KEY_BYTES} bytes`);
+  if (Buffer.byteLength(key) > MAX_SCOPE_KEY_BYTES) {
+    throw new VarforgeError('limit', `the project's name and factScope are over ${MAX_SCOPE_KEY_BYTES} bytes`);
   }
   return key;
 }
 
-/** When a reply is lost the SDK sends the write again, so finding our own revision is a success too. */
-function writeCondition(mine: string, replaces: string | undefined, now: number): Partial<PutItemCommandInput> {
-  return replaces === undefined
-    ? {
-        ConditionExpression: 'attribute_not_exists(expiresAt) OR expiresAt <= :now OR revision = :mine',
-        ExpressionAttributeValues: { ':now': { N: String(now / 1000) }, ':mine': { S: mine } },
-      }
-    : {
-        ConditionExpression: 'revision IN (:replaces, :mine)',
-        ExpressionAttributeValues: { ':replaces': { S: replaces }, ':mine': { S: mine } },
-      };
+function keyOf(space: string, host: string): Item {
+  return { space: { S: space }, host: { S: host } };
 }
 
-function attributesOf(stored: StoredRecord): Item {
+function hostOf(item: Item): string {
+  return item.host?.S ?? '';
+}
+
+/** @param read Empty where there was no item, or one so damaged that it has no revision. */
+function atRevision(read: string, mine: string): Condition {
+  const isUnchanged = read ? 'revision = :read' : 'NOT attribute_type(revision, :read)';
   return {
-    version: { N: String(stored.version) },
-    revision: { S: stored.revision },
-    gathered: { BOOL: stored.gathered },
-    updatedAt: { N: String(stored.updatedAt) },
-    expiresAt: { N: String(stored.expiresAt / 1000) },
-    facts: { B: stored.facts },
-    history: { B: stored.history },
+    ConditionExpression: `${isUnchanged} OR revision = :mine`,
+    ExpressionAttributeValues: { ':read': { S: read || 'S' }, ':mine': { S: mine } },
   };
 }
 
-/** An item that lacks attributes reads as expired or damaged, and spoils no other host's facts. */
+function readingOf(items: readonly Item[], version1Items: readonly Item[]): FactReading {
+  const reading = new Map<string, CacheEntry>(
+    version1Items.map((item) => [hostOf(item), { version1: recordOf(item) }]),
+  );
+  for (const item of items) reading.set(hostOf(item), { ...reading.get(hostOf(item)), current: recordOf(item) });
+  return reading;
+}
+
+function attributesOf({ version, revision, expiresAt, facts }: StoredRecord): Item {
+  return {
+    version: { N: String(version) },
+    revision: { S: revision },
+    expiresAt: { N: String(expiresAt / 1000) },
+    facts: { B: facts },
+  };
+}
+
+/** An item that lacks attributes reads as damaged. */
 function recordOf(item: Item): StoredRecord {
   return {
-    host: item.host?.S ?? '',
     version: Number(item.version?.N ?? 0),
     revision: item.revision?.S ?? '',
-    gathered: item.gathered?.BOOL ?? true,
-    updatedAt: Number(item.updatedAt?.N ?? 0),
     expiresAt: Number(item.expiresAt?.N ?? 0) * 1000,
     facts: item.facts?.B ?? new Uint8Array(),
-    history: item.history?.B ?? new Uint8Array(),
+    history: item.history?.B,
   };
 }

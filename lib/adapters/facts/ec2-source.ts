@@ -1,5 +1,5 @@
 import { EC2Client, type Instance, paginateDescribeInstances } from '@aws-sdk/client-ec2';
-import { type Machine, matchMachines } from '../../facts/machines.js';
+import { type CloudInstance, matchInstances } from '../../facts/instances.js';
 import type { Delivery, FactSource, HostAddresses } from '../../facts/source.js';
 import { Dict } from '../../python/dict.js';
 import { callAws, clientConfig } from '../aws/clients.js';
@@ -20,8 +20,8 @@ export class Ec2Source implements FactSource {
     // Taken before asking, so that a slow run cannot outrank a later and quicker one.
     const observedAt = Date.now();
     const instances = await callAws('list EC2 instances', () => this.#instances());
-    return matchMachines(
-      instances.map((instance) => machineOf(instance, observedAt)),
+    return matchInstances(
+      instances.map((instance) => instanceOf(instance, observedAt)),
       hosts,
     );
   }
@@ -41,7 +41,7 @@ export function ec2Client(environment: Environment): EC2Client {
   return new EC2Client(clientConfig('EC2', environment));
 }
 
-function machineOf(instance: Instance, observedAt: number): Machine {
+function instanceOf(instance: Instance, observedAt: number): CloudInstance {
   const { InstanceId = '', PrivateIpAddress, PrivateDnsName, PublicIpAddress, PublicDnsName } = instance;
   const tags = new Map(instance.Tags?.map(({ Key = '', Value = '' }) => [Key, Value]));
   // Merging never removes a key, so what the instance lacks is null: a released address must not linger.

@@ -1,32 +1,31 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { VarforgeError } from '../../diagnostics/errors.js';
 import { backOff } from '../../facts/back-off.js';
-import type { FactCache, FactReading, FactRecord } from '../../facts/cache.js';
+import type { CacheEntry, FactCache, FactReading, NameIndex, StoredRecord } from '../../facts/cache.js';
+import { RECORD_JSON, recordJson } from '../../facts/record-json.js';
 import { DEFAULT_RETENTION, type Retention } from '../../facts/retention.js';
-import { encodeRecord, mayReplace, readingOf, type StoredRecord } from '../../facts/stored-record.js';
 import { onDisk } from '../files/on-disk.js';
+import { StoredIndex } from './name-index.js';
 
 /** After this long, a lock is taken to be that of a process that died. */
 const STALE_LOCK_MILLISECONDS = 5000;
 
-const bytes = z.pipe(
-  z.string(),
-  z.transform((text) => Buffer.from(text, 'base64')),
-);
+/** Whoever makes the folder puts this line in the index. An index without it was lost, and is not relied on. */
+const WHOLE_INDEX = '# names of facts';
 
-const RECORD_FILE = z.object({
-  version: z.number(),
-  host: z.string(),
-  revision: z.string(),
-  gathered: z.boolean(),
-  updatedAt: z.number(),
-  expiresAt: z.number(),
-  facts: bytes,
-  history: bytes,
-});
+const RECORD_NAME = /^[\w-]+\.json$/;
+const OUTLINE = z.object({ version: z.number(), host: z.string() });
 
 export interface FileFactCacheOptions {
   /** Holds one folder for each scope. It is made by the first write. */
@@ -35,46 +34,68 @@ export interface FileFactCacheOptions {
   readonly retention?: Retention | undefined;
 }
 
-/** One file for each host. Writers take a lock and rename a whole file into place, so readers need no lock. */
+/** One file for each host name. Writers take a lock and rename a whole file into place, so readers need no lock. */
 export class FileFactCache implements FactCache {
   readonly retention: Retention;
+  readonly index: NameIndex;
+  /** Version 1 has its files here, and version 2 in a folder inside. */
+  readonly #scopeFolder: string;
   readonly #folder: string;
 
   constructor({ directory, scope, retention = DEFAULT_RETENTION }: FileFactCacheOptions) {
     this.retention = retention;
-    this.#folder = join(directory, safeName(scope));
+    this.#scopeFolder = join(directory, safeName(scope));
+    this.#folder = join(this.#scopeFolder, 'v2');
+    this.index = new StoredIndex({
+      keys: async () => readText(this.#indexPath)?.split('\n').filter(Boolean) ?? [],
+      isWhole: async (keys) =>
+        recordNames(this.#scopeFolder).length === 0 && (keys.includes(WHOLE_INDEX) || !existsSync(this.#folder)),
+      append: async (key) => {
+        this.#makeFolder();
+        this.#appendToIndex(key);
+      },
+    });
   }
 
   async get(hosts: readonly string[]): Promise<FactReading> {
-    const stored = existsSync(this.#folder) ? hosts.flatMap((host) => readRecord(this.#path(host)) ?? []) : [];
-    return readingOf(stored, this.retention.now());
+    const reading = new Map<string, CacheEntry>();
+    if (!existsSync(this.#scopeFolder)) return reading;
+    for (const host of hosts) {
+      const name = fileName(host);
+      // Version 1 goes first, since a writer stores the new file before it deletes the old.
+      const [version1, current] = [this.#scopeFolder, this.#folder].map((folder) => readRecord(join(folder, name)));
+      if (current || version1) reading.set(host, { current: current?.record, version1: version1?.record });
+    }
+    return reading;
   }
 
-  async set(host: string, record: FactRecord, replaces: string | undefined): Promise<boolean> {
-    const stored = encodeRecord(host, record);
-    const text = JSON.stringify({ ...stored, facts: base64(stored.facts), history: base64(stored.history) }, null, 2);
-    const path = this.#path(host);
+  all(): Promise<FactReading> {
+    const hosts = [this.#scopeFolder, this.#folder].flatMap((folder) =>
+      recordNames(folder).flatMap((name) => hostInName(name) ?? readRecord(join(folder, name))?.host ?? []),
+    );
+    return this.get(hosts);
+  }
+
+  async set(host: string, record: StoredRecord, replaces: CacheEntry): Promise<boolean> {
+    const text = `${JSON.stringify({ host, ...recordJson(record) }, null, 2)}\n`;
+    const [path, version1Path] = [join(this.#folder, fileName(host)), join(this.#scopeFolder, fileName(host))];
     return this.#withLock(path, () => {
-      if (!mayReplace(readRecord(path), replaces, this.retention.now())) return false;
-      writeFileSync(`${path}.new`, `${text}\n`, { flush: true });
+      if (readRecord(path)?.record.revision !== replaces.current?.revision) return false;
+      writeFileSync(`${path}.new`, text, { flush: true });
       renameSync(`${path}.new`, path);
+      const isMoved = readRecord(version1Path)?.record.revision === replaces.version1?.revision;
+      if (isMoved) rmSync(version1Path, { force: true });
       return true;
     });
   }
 
-  async delete(host: string): Promise<void> {
-    const path = this.#path(host);
-    if (existsSync(path)) await this.#withLock(path, () => rmSync(path, { force: true }));
+  get #indexPath(): string {
+    return join(this.#folder, 'names');
   }
 
-  async keys(): Promise<string[]> {
-    if (!existsSync(this.#folder)) return [];
-    const names = onDisk(this.#folder, () => readdirSync(this.#folder)).filter((name) => /^[\w-]+\.json$/.test(name));
-    return names.flatMap((name) => readRecord(join(this.#folder, name))?.host ?? []);
-  }
-
-  #path(host: string): string {
-    return join(this.#folder, `${safeName(host)}.json`);
+  /** The newline comes first too, so that a line that was cut short spoils no other. */
+  #appendToIndex(line: string): void {
+    onDisk(this.#indexPath, () => appendFileSync(this.#indexPath, `\n${line}\n`, { flush: true }));
   }
 
   /** `work` is synchronous, so that a busy event loop cannot let the lock go stale. */
@@ -82,7 +103,7 @@ export class FileFactCache implements FactCache {
     // On import the library hooks the process's signals, which only writers should pay for.
     const { default: lockfile } = await import('proper-lockfile');
     const lock = (): (() => void) => lockfile.lockSync(path, { realpath: false, stale: STALE_LOCK_MILLISECONDS });
-    onDisk(this.#folder, () => this.#makeFolder());
+    this.#makeFolder();
     for (let attempt = 0; ; attempt++) {
       const release = onDisk(path, () => unless('ELOCKED', lock));
       if (release) {
@@ -97,18 +118,38 @@ export class FileFactCache implements FactCache {
   }
 
   #makeFolder(): void {
-    const made = mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    if (made) writeFileSync(join(this.#folder, '.gitignore'), '*\n');
+    onDisk(this.#folder, () => {
+      if (!mkdirSync(this.#folder, { recursive: true, mode: 0o700 })) return;
+      writeFileSync(join(this.#scopeFolder, '.gitignore'), '*\n');
+      this.#appendToIndex(WHOLE_INDEX);
+    });
   }
 }
 
-function readRecord(path: string): StoredRecord | undefined {
-  const text = onDisk(path, () => unless('ENOENT', () => readFileSync(path, 'utf8')));
+function readText(path: string): string | undefined {
+  // Asking first is far cheaper than the error, and most hosts have no file of version 1.
+  return existsSync(path) ? onDisk(path, () => unless('ENOENT', () => readFileSync(path, 'utf8'))) : undefined;
+}
+
+function recordNames(folder: string): string[] {
+  return existsSync(folder) ? onDisk(folder, () => readdirSync(folder)).filter((name) => RECORD_NAME.test(name)) : [];
+}
+
+/** A file that makes no sense gives a record without facts, which reads as damaged or as newer. */
+function readRecord(path: string): { host: string | undefined; record: StoredRecord } | undefined {
+  const text = readText(path);
   if (text === undefined) return undefined;
+  const json = jsonOf(text);
+  const { host, version = 0 } = OUTLINE.safeParse(json).data ?? {};
+  const record = RECORD_JSON.safeParse(json).data ?? { version, revision: '', expiresAt: 0, facts: new Uint8Array() };
+  return { host, record };
+}
+
+function jsonOf(text: string): unknown {
   try {
-    return RECORD_FILE.parse(JSON.parse(text));
+    return JSON.parse(text);
   } catch {
-    throw new VarforgeError('syntax', `${path} is damaged, or is from a newer Varforge`, { hint: 'Remove the file.' });
+    return undefined;
   }
 }
 
@@ -121,12 +162,18 @@ function unless<T>(code: string, access: () => T): T | undefined {
   }
 }
 
+function fileName(host: string): string {
+  return `${safeName(host)}.json`;
+}
+
+/** The usual host names can be told from their file's name, even where the file is damaged. */
+function hostInName(name: string): string | undefined {
+  const stem = name.slice(0, name.lastIndexOf('-'));
+  return [stem, stem.replaceAll('_', '.')].find((host) => fileName(host) === name);
+}
+
 /** Readable, and distinct on any file system, whatever the name's case, length or characters. */
 function safeName(name: string): string {
   const digest = createHash('sha256').update(JSON.stringify(name)).digest('hex');
   return `${name.slice(0, 64).replace(/[^\w-]/g, '_')}-${digest.slice(0, 16)}`;
-}
-
-function base64(data: Uint8Array): string {
-  return Buffer.from(data).toString('base64');
 }

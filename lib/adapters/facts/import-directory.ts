@@ -9,16 +9,14 @@ import type { Delivery, RefreshOptions } from '../../facts/source.js';
 import type { SourceReport } from '../../facts/source-report.js';
 import { onDisk } from '../files/on-disk.js';
 
-export interface ImportOptions extends FactFileOptions, RefreshOptions {
+export interface ImportOptions extends FactFileOptions, Omit<RefreshOptions, 'isRefresh'> {
+  /** Passes over the file of a host that is not among the `machines`. */
+  readonly onlyListed?: boolean | undefined;
   readonly limits?: Limits | undefined;
 }
 
-/** Stores the facts of every file in `directory`, whether or not an inventory has its host. They last from now. */
-export async function importFacts(
-  directory: string,
-  cache: FactCache,
-  options: ImportOptions = {},
-): Promise<SourceReport> {
+/** Stores the facts of every file in `directory`. They last from when the file was written. */
+export async function importFacts(directory: string, cache: FactCache, options: ImportOptions): Promise<SourceReport> {
   const names = onDisk(directory, () => readdirSync(directory, { withFileTypes: true }))
     .filter((entry) => !entry.isDirectory() && !isStrayFile(entry.name))
     .map(({ name }) => name)
@@ -28,10 +26,12 @@ export async function importFacts(
       hint: 'Name the folder that `ansible -m setup --tree` or the jsonfile cache wrote.',
     });
   }
-  return refreshFrom(async () => names.map((name) => fileDelivery(directory, name, options)), cache, options);
+  const deliveries = names.map((name) => fileDelivery(directory, name, options));
+  return refreshFrom(async () => deliveries, cache, { ...options, isRefresh: false });
 }
 
-function fileDelivery(directory: string, name: string, { prefix, limits = DEFAULT_LIMITS }: ImportOptions): Delivery {
+function fileDelivery(directory: string, name: string, options: ImportOptions): Delivery {
+  const { prefix, onlyListed, machines, limits = DEFAULT_LIMITS } = options;
   const path = join(directory, name);
   return {
     origin: name,
@@ -41,7 +41,9 @@ function fileDelivery(directory: string, name: string, { prefix, limits = DEFAUL
       if (stats.size > limits.fileBytes) throw limitExceeded('fileBytes', limits);
       const content = onDisk(path, () => readFileSync(path));
       // A file dated in the future would otherwise outrank every update until then.
-      return readFactFile({ path: name, content, modifiedAt: Math.min(stats.mtimeMs, Date.now()) }, { prefix });
+      const modifiedAt = Math.min(stats.mtimeMs, Date.now());
+      const observation = readFactFile({ path: name, content, modifiedAt }, { prefix });
+      return onlyListed && !machines?.has(observation.host) ? undefined : { ...observation, receivedAt: modifiedAt };
     },
   };
 }

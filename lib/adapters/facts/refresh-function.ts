@@ -48,8 +48,8 @@ export class RefreshFunction {
   /** Counts, names and codes only, since a message may quote a file. */
   #log({ project, factScope, sources = {} }: Refreshed): void {
     for (const [source, report] of Object.entries(sources)) {
-      const { updated, unchanged, unmatched, expired, failed, error } = report;
-      const counts = { updated, unchanged, unmatched, expired, failed };
+      const { updated, unchanged, older, unmatched, expired, failed, error } = report;
+      const counts = { updated, unchanged, older, unmatched, expired, failed };
       const failures = report.failures.map((failure) => ({ origin: failure.origin, code: failure.error.code }));
       const level = error || failed > 0 ? 'warn' : 'info';
       this.#logger[level]('refresh', { project, factScope, source, ...counts, failures, outcome: error?.code ?? 'ok' });

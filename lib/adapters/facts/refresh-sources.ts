@@ -23,7 +23,7 @@ export async function refreshSetup(context: RefreshContext): Promise<RefreshSetu
       deliveries: async (hosts) => (await openSource(settings, context)).deliveries(hosts),
     });
   }
-  return { inventory: target?.inventory, dropFacts: target?.dropFacts, sources };
+  return { inventory: target?.inventory, dropFacts: target?.dropFacts, keepFacts: target?.keepFacts, sources };
 }
 
 /** Each SDK client is loaded only if a source needs it. EC2's is large: keep this file out of `compile` and `http`. */

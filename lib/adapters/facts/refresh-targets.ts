@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { DEFAULT_FACT_SCOPE } from '../../service/operations/facts.js';
+import { DEFAULT_FACT_SCOPE } from '../../service/fact-address.js';
 import type { Environment } from '../environment.js';
 
 const names = z.array(z.string());
@@ -20,6 +20,7 @@ const TARGET = z.strictObject({
   factScope: z._default(z.string(), DEFAULT_FACT_SCOPE),
   inventory: z.optional(names),
   dropFacts: z.optional(names),
+  keepFacts: z.optional(names),
   sources: z.optional(z.array(SOURCE)),
 });
 

@@ -1,5 +1,5 @@
 import { type InventoryResultEntity, paginateGetInventory, SSMClient } from '@aws-sdk/client-ssm';
-import { type Machine, matchMachines } from '../../facts/machines.js';
+import { type CloudInstance, matchInstances } from '../../facts/instances.js';
 import type { Delivery, FactSource, HostAddresses } from '../../facts/source.js';
 import { Dict } from '../../python/dict.js';
 import { callAws, clientConfig } from '../aws/clients.js';
@@ -29,8 +29,8 @@ export class SsmSource implements FactSource {
   async deliveries(hosts: HostAddresses): Promise<Delivery[]> {
     const askedAt = Date.now();
     const nodes = await callAws('read SSM inventory', () => this.#nodes());
-    return matchMachines(
-      nodes.flatMap((node) => machineOf(node, askedAt) ?? []),
+    return matchInstances(
+      nodes.flatMap((node) => instanceOf(node, askedAt) ?? []),
       hosts,
     );
   }
@@ -51,7 +51,7 @@ export function ssmClient(environment: Environment): SSMClient {
   return new SSMClient(clientConfig('SSM', environment));
 }
 
-function machineOf({ Id = '', Data }: InventoryResultEntity, askedAt: number): Machine | undefined {
+function instanceOf({ Id = '', Data }: InventoryResultEntity, askedAt: number): CloudInstance | undefined {
   const item = Data?.[INVENTORY_TYPE];
   const node = item?.Content?.[0];
   if (!node || node.InstanceStatus === 'Terminated') return undefined;

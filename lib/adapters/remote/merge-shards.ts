@@ -16,6 +16,8 @@ const MERGES = new Map<string, Merge>([
   ],
   ['changes', mergeGroups],
   ['warnings', mergeGroups],
+  // It starts with a time in ISO 8601, so the oldest sorts first.
+  ['oldestFact', (values) => values.toSorted(Buffer.compare).slice(0, 1)],
 ]);
 
 /** @param shards In the order of their indexes, which is the order of their hosts. */

@@ -2,7 +2,7 @@ import type { VarforgeError } from '../../diagnostics/errors.js';
 import { Layer } from '../../eval/layers.js';
 import type { Scope } from '../../eval/scope.js';
 import { doubtTable } from '../../eval/unknown/doubts.js';
-import { isFactName } from '../../hosts/host-facts.js';
+import { isFactName } from '../../hosts/setup-facts.js';
 import { fileNotFound, findFile, ONLY_OUTSIDE } from '../../plugins/search-path.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { Draft } from '../../tasks/draft.js';

@@ -1,7 +1,7 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import type { Fleet } from '../../hosts/fleet.js';
-import { isFactName } from '../../hosts/host-facts.js';
+import { gatheringDoubt } from '../../hosts/host-facts.js';
 import { listedNames, variableOutcome } from '../../hosts/host-variables.js';
 import type { Host } from '../../project/inventory/index.js';
 import type { Report } from './report.js';
@@ -10,8 +10,7 @@ import type { Vocabulary } from './vocabulary.js';
 /** Without a playbook, facts are taken as still to be gathered, and so is a name that some play or role defines. */
 export function checkVariables(fleet: Fleet, host: Host, report: Report, vocabulary: Vocabulary): void {
   const { facts } = fleet.stateOf(host.name);
-  const doubt = { covers: isFactName, needs: [{ kind: 'facts', host: host.name } as const] };
-  if (!facts.isGathered) fleet.changeState(host.name, { facts: facts.awaiting(doubt, () => false) });
+  fleet.changeState(host.name, { facts: facts.awaiting(gatheringDoubt([{ kind: 'facts', host: host.name }])) });
   const scope = fleet.hostScope(host);
   report.hosts.add(host.name);
   for (const name of listedNames(scope, fleet)) {

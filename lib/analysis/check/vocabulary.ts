@@ -1,5 +1,5 @@
-import { isFactName } from '../../hosts/host-facts.js';
 import { isMagicName } from '../../hosts/magic/names.js';
+import { isFactName } from '../../hosts/setup-facts.js';
 import type { RepoFiles } from './repo-files.js';
 
 const SEARCHED_FILE = /\.(?:ya?ml|json|toml|ini|cfg|j2|jinja2?|md|rst|sh|py)$|\/[^./]+$|\/templates\//;

@@ -3,17 +3,23 @@ import { importFacts } from '../../adapters/facts/import-directory.js';
 import { localBackend } from '../../adapters/local-backend.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { SourceReport } from '../../facts/source-report.js';
+import { VaultScreen } from '../../facts/vault-screen.js';
 import { Dict } from '../../python/dict.js';
-import { openFactCache } from '../../service/operations/facts.js';
+import { openFactCache } from '../../service/fact-address.js';
+import { machinesToWrite, namesInventory } from '../../service/inventory-machines.js';
+import { readPlainSources } from '../../service/read-plain-sources.js';
 import { Client, warn } from '../client.js';
 import { EXIT, exitWithFindingsIf } from '../exit-codes.js';
+import { inventoryFields } from '../inventory-files.js';
 import { readNamedData, readNamedFacts, unwrappedFacts } from '../named-files.js';
-import { type ProjectOptions, withExamples, withInventory, withJson, withProject } from '../options.js';
+import { type ProjectOptions, repeated, withExamples, withInventory, withJson, withProject } from '../options.js';
 import { inventorySources } from '../request-fields.js';
 import { print, styled } from '../terminal.js';
 import { factListView, sourceReportView } from '../views/facts.js';
 import { counted, indented, safe } from '../views/text.js';
 import { recordLines } from '../views/values.js';
+
+type MachineOptions = ProjectOptions & { inventory?: string[] };
 
 async function list(options: ProjectOptions): Promise<void> {
   const client = new Client(options);
@@ -21,22 +27,23 @@ async function list(options: ProjectOptions): Promise<void> {
   await client.show(reply, () => factListView(reply.field('hosts')));
 }
 
-async function get(hostNames: string[], options: ProjectOptions): Promise<void> {
+async function get(hostNames: string[], options: MachineOptions): Promise<void> {
   const client = new Client(options);
-  const reply = await client.ask('facts.get', { hostNames });
+  const reply = await client.ask('facts.get', { hostNames, ...inventoryFields(options) });
   const hosts = reply.field('hosts');
   const missing = hostNames.filter((host) => !Object.hasOwn(hosts, host));
   exitWithFindingsIf(missing.length > 0);
   warn(missing.map((host) => ({ code: 'not-found', message: `no facts are cached for ${host}` })));
   await client.show(reply, () =>
-    Object.entries(hosts).flatMap(([host, { facts, updatedAt }]) => [
+    Object.entries(hosts).flatMap(([host, { facts, withheld, updatedAt }]) => [
       `${styled('bold', safe(host))}  ${styled('dim', `updated ${updatedAt}`)}`,
       ...indented(recordLines(facts)),
+      ...indented(withheld ? [styled('dim', safe(`not stored: ${withheld.join(', ')}`))] : []),
     ]),
   );
 }
 
-async function set(file: string, options: ProjectOptions & { host?: string; replace?: boolean }): Promise<void> {
+async function set(file: string, options: MachineOptions & { host?: string; replace?: boolean }): Promise<void> {
   const { host, replace, project } = options;
   const facts =
     host === undefined
@@ -46,13 +53,14 @@ async function set(file: string, options: ProjectOptions & { host?: string; repl
   const reply = await client.ask('facts.set', {
     facts,
     replace,
+    ...inventoryFields(options),
   });
   await client.show(reply, () => [`Stored the facts of ${counted(Object.keys(reply.field('hosts')).length, 'host')}.`]);
 }
 
-async function remove(hostNames: string[], options: ProjectOptions): Promise<void> {
+async function remove(hostNames: string[], options: MachineOptions): Promise<void> {
   const client = new Client(options);
-  const reply = await client.ask('facts.delete', { hostNames });
+  const reply = await client.ask('facts.delete', { hostNames, ...inventoryFields(options) });
   await client.show(reply, () => [
     `Deleted the facts of ${counted(Object.keys(reply.field('hosts')).length, 'host')}.`,
   ]);
@@ -63,7 +71,7 @@ function judge(reports: readonly SourceReport[]): void {
   if (reports.some(({ error }) => error)) process.exitCode = EXIT.error;
 }
 
-async function refresh(options: ProjectOptions & { inventory?: string[] }): Promise<void> {
+async function refresh(options: MachineOptions): Promise<void> {
   const client = new Client(options);
   const reply = await client.ask('facts.refresh', { inventory: inventorySources(options) });
   const sources = reply.field('sources');
@@ -73,15 +81,23 @@ async function refresh(options: ProjectOptions & { inventory?: string[] }): Prom
 
 async function importFolder(
   directory: string,
-  options: ProjectOptions & { prefix?: string; keepEnv?: boolean },
+  options: MachineOptions & { prefix?: string; keepEnv?: boolean; keep?: string[] },
 ): Promise<void> {
   if (options.remote !== undefined) {
     const hint = 'Copy them to s3://BUCKET/facts/PROJECT/SCOPE/, and run `varforge facts refresh --remote`.';
     throw new VarforgeError('bad-request', 'a deployed function cannot read the files on this machine', { hint });
   }
   const backend = localBackend(process.env);
-  const settings = { prefix: options.prefix, dropFacts: options.keepEnv ? [] : undefined, limits: backend.limits };
-  const report = await importFacts(directory, await openFactCache(options, backend), settings);
+  const choice = { project: options.project, factScope: options.factScope, ...inventoryFields(options) };
+  const report = await importFacts(directory, await openFactCache(options, backend), {
+    prefix: options.prefix,
+    dropFacts: options.keepEnv ? [] : undefined,
+    keepFacts: options.keep?.flatMap((names) => names.split(',')),
+    screen: new VaultScreen(() => readPlainSources(options.project, backend)),
+    machines: await machinesToWrite(choice, backend),
+    onlyListed: namesInventory(choice),
+    limits: backend.limits,
+  });
   judge([report]);
   await print(options.json ? [JSON.stringify(report)] : sourceReportView(directory, report));
 }
@@ -90,17 +106,23 @@ export function factsCommand(program: Command): void {
   const facts = program.command('facts').description('read and change the fact cache');
   const add = (usage: string, description: string): Command =>
     withJson(withProject(facts.command(usage).description(description)));
+  const addForMachines = (usage: string, description: string): Command => withInventory(add(usage, description));
   add('list', 'show the age and expiry of all cached facts').action(list);
-  add('get <hosts...>', "show hosts' cached facts").action(get);
-  add('set <file>', 'merge in the facts of a JSON or YAML file, given by host; - is standard input')
+  addForMachines('get <hosts...>', "show hosts' cached facts").action(get);
+  addForMachines('set <file>', 'merge in the facts of a JSON or YAML file, given by host; - is standard input')
     .option('--host <host>', 'the file holds the facts of this one host')
     .option('--replace', 'drop the cached facts instead of merging into them')
     .action(set);
-  add('delete <hosts...>', "delete hosts' cached facts").action(remove);
-  add('import <directory>', 'read what `ansible -m setup --tree` or the jsonfile cache wrote')
+  addForMachines('delete <hosts...>', "delete hosts' cached facts").action(remove);
+  addForMachines('import <directory>', 'read what `ansible -m setup --tree` or the jsonfile cache wrote')
     .option('--prefix <prefix>', "as Ansible's fact_caching_prefix")
     .option('--keep-env', 'keep ansible_env, which often holds secrets')
+    .option('--keep <names>', 'keep these facts, which hold no secret; repeatable', repeated)
     .action(importFolder);
-  withInventory(add('refresh', 'read the drop folder, EC2 and SSM now')).action(refresh);
-  withExamples(facts, ['facts import /tmp/facts', 'facts list --fact-scope prod', 'facts set web1.json --host web1']);
+  addForMachines('refresh', 'read the drop folder, EC2 and SSM now').action(refresh);
+  withExamples(facts, [
+    'facts import /tmp/facts -i inventories/prod',
+    'facts list --fact-scope prod',
+    'facts set web1.json --host web1',
+  ]);
 }

@@ -1,51 +1,85 @@
-import { InertLayer, type Tier } from '../../eval/layers.js';
-import { type Doubt, Incomplete } from '../../eval/unknown/doubts.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import { isConstant, OfScope } from '../../eval/cells.js';
+import { isConnectionVariable } from '../../eval/connection-names.js';
+import { InertLayer, type Table, type Tier } from '../../eval/layers.js';
+import { addMarks, OWN } from '../../eval/marks.js';
+import { type Doubt, needsOf, Unknown } from '../../eval/unknown/doubts.js';
 import type { Definition } from '../../project/definitions.js';
-import type { Value } from '../../python/values.js';
-import { type HostFacts, InjectedFacts, isFactName } from '../host-facts.js';
+import type { HostFacts } from '../host-facts.js';
+import { NamespacedFacts, naming } from '../namespaced-facts.js';
+import { isFactName } from '../setup-facts.js';
+
+function unknownFact(needs: readonly Need[], name: string): Definition | undefined {
+  return needs.length > 0 ? { raw: new Unknown(naming(needs, name)) } : undefined;
+}
+
+/** The facts that are variables too. A host cannot say how it is to be reached (facts-cannot-set-connection). */
+class InjectedFacts implements Table {
+  #namespaced: Definition | undefined;
+
+  constructor(
+    private readonly facts: HostFacts,
+    private readonly injectsAll: boolean,
+  ) {}
+
+  get(name: string): Definition | undefined {
+    const { facts } = this;
+    if (name === 'ansible_facts') return this.#ansibleFacts();
+    if (!(facts.mayHave(name) || facts.pending.some((doubt) => doubt.returns?.(name)))) return undefined;
+    if (!this.isInjected(name)) return undefined;
+    // Even where this host lacks the fact, another of its host class may have it.
+    addMarks(OWN);
+    const raw = facts.get(name);
+    if (raw instanceof Unknown) return unknownFact(raw.needs, name);
+    if (raw !== undefined) return { raw, isData: true };
+    return unknownFact(needsOf(facts.missing(name).filter((doubt) => doubt.returns?.(name))), name);
+  }
+
+  keys(): string[] {
+    return ['ansible_facts', ...this.facts.names().filter((name) => this.isInjected(name))];
+  }
+
+  isInjected(name: string): boolean {
+    return this.injectsAll ? !isConnectionVariable(name) : name === 'ansible_local';
+  }
+
+  /** Only a secret needs a scope to read it, and without one all of a host's tasks share the dictionary. */
+  #ansibleFacts(): Definition {
+    const { facts } = this;
+    this.#namespaced ??= {
+      raw: facts.learnt.values().every(isConstant)
+        ? new NamespacedFacts(facts)
+        : new OfScope((scope) => new NamespacedFacts(facts, scope)),
+      isData: true,
+    };
+    return this.#namespaced;
+  }
+}
 
 /** The weakest layer. A name that gets this far is otherwise undefined, and may be a fact that is missing. */
 class MissingFacts extends InertLayer {
   constructor(
     private readonly facts: HostFacts,
-    get: (name: string) => Definition | undefined,
+    private readonly injected: InjectedFacts,
   ) {
-    super('fallback', { get, keys: () => [] }, 'facts');
+    super('fallback', NO_DEFINITIONS, 'facts');
+  }
+
+  override get(name: string): Definition | undefined {
+    const { facts } = this;
+    if (!this.injected.isInjected(name)) return undefined;
+    return unknownFact(needsOf(isFactName(name) ? facts.missing(name) : facts.pending, name), name);
   }
 
   override doubts(): readonly Doubt[] {
-    return this.facts.pending;
+    return this.facts.missing();
   }
 }
 
-function namespacedFacts(facts: HostFacts): Value {
-  const known = facts.namespaced();
-  if (facts.pending.length === 0) return known;
-  return new Incomplete(
-    known,
-    facts.pending.map(({ needs }) => ({ needs, covers: (key: string) => !known.has(key) })),
-  );
-}
+const NO_DEFINITIONS: Table = new Map();
 
-export interface FactLayerOptions {
-  /** `inject_facts_as_vars`. */
-  readonly injectsAll: boolean;
-  /** Hears that something looked for a fact. Given only where the host's facts have expired. */
-  readonly onNeeded: (() => void) | undefined;
-}
-
-export function factTiers(facts: HostFacts, { injectsAll, onNeeded }: FactLayerOptions): Tier[] {
-  let namespaced: Definition | undefined;
-  const injected = new InjectedFacts(facts, injectsAll, () => {
-    onNeeded?.();
-    namespaced ??= { raw: namespacedFacts(facts), isData: true };
-    return namespaced;
-  });
-  const layer = new InertLayer('facts', injected);
-  if (facts.pending.length === 0 && !onNeeded) return [layer];
-  const missing = new MissingFacts(facts, (name) => {
-    if (isFactName(name)) onNeeded?.();
-    return injectsAll || name === 'ansible_local' ? facts.pendingDefinition(name) : undefined;
-  });
-  return [missing, layer];
+/** @param options `injectsAll` is `inject_facts_as_vars`. */
+export function factTiers(facts: HostFacts, { injectsAll }: { injectsAll: boolean; onNeeded?: undefined }): Tier[] {
+  const injected = new InjectedFacts(facts, injectsAll);
+  return [new MissingFacts(facts, injected), new InertLayer('facts', injected)];
 }

@@ -76,6 +76,11 @@ const estate = {
 };
 
 const saveFacts = optional(z.boolean(), 'Once the plan is complete, write the facts that it set to the cache.');
+const machines = {
+  inventory: optional(names, 'Inventory sources, which say what machine each host name stands for.'),
+  inventoryFiles: compilation.inventoryFiles,
+};
+
 const hostNames = described(names, 'Inventory host names.');
 
 /** One schema for each operation. Validation, the library's types and the OpenAPI document all come from here. */
@@ -126,11 +131,12 @@ export const REQUEST_SCHEMAS = {
   'facts.set': z.strictObject({
     op: z.literal('facts.set'),
     ...project,
+    ...machines,
     facts: described(factsByHost, "Facts by host. Top-level keys are merged into each host's cached facts."),
     replace: optional(z.boolean(), 'Drop the cached facts instead of merging into them.'),
   }),
-  'facts.get': z.strictObject({ op: z.literal('facts.get'), ...project, hostNames }),
-  'facts.delete': z.strictObject({ op: z.literal('facts.delete'), ...project, hostNames }),
+  'facts.get': z.strictObject({ op: z.literal('facts.get'), ...project, ...machines, hostNames }),
+  'facts.delete': z.strictObject({ op: z.literal('facts.delete'), ...project, ...machines, hostNames }),
   'facts.list': z.strictObject({ op: z.literal('facts.list'), ...project }),
   'facts.refresh': z.strictObject({
     op: z.literal('facts.refresh'),

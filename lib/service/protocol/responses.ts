@@ -10,6 +10,8 @@ export interface Trailer {
   /** Present if they were used, so that a caller can repeat them. */
   now?: string;
   seed?: string | number;
+  /** When the oldest of the cached facts that the answer used was observed. */
+  oldestFact?: { updatedAt: string; ageSeconds: number };
   warnings?: Diagnostic[];
 }
 
@@ -51,6 +53,15 @@ export interface FactTimes {
   expiresAt: string;
 }
 
+export interface ListedFacts extends FactTimes {
+  /** The ages of the newest and the oldest fact. */
+  ageSeconds: number;
+  oldestSeconds: number;
+  expired: boolean;
+  /** The inventory files of the machines that have this name. */
+  inventories?: string[];
+}
+
 /** What each operation answers, less its trailer. `V` is how the values of variables are held. */
 export interface Responses<V = Json> {
   inventory: { hosts: string[]; groups: Record<string, string[]>; children: Record<string, string[]> };
@@ -61,10 +72,10 @@ export interface Responses<V = Json> {
   check: { findings: Finding[]; warnings: Finding[]; summary: CheckSummary };
   diff: { changes: Change<V>[]; regrouped: Regrouping[] };
   'facts.set': { hosts: Record<string, FactTimes> };
-  'facts.get': { hosts: Record<string, FactTimes & { facts: Record<string, V> }> };
-  'facts.delete': { hosts: Record<string, FactTimes & { facts?: Record<string, V> }> };
-  'facts.list': { hosts: Record<string, FactTimes & { ageSeconds: number; expired: boolean }> };
-  'facts.refresh': { sources: Record<string, SourceReport> };
+  'facts.get': { hosts: Record<string, FactTimes & { facts: Record<string, V>; withheld?: string[] }> };
+  'facts.delete': { hosts: Record<string, FactTimes & { facts?: Record<string, V>; withheld?: string[] }> };
+  'facts.list': { hosts: Record<string, ListedFacts> };
+  'facts.refresh': { sources: Record<string, SourceReport>; running?: true };
 }
 
 export type ResponseOf<Op extends keyof Responses, V = Json> = Responses<V>[Op] & Omit<Trailer, keyof Responses[Op]>;

@@ -1,10 +1,12 @@
+import { isConstant } from '../../eval/cells.js';
+import { wantedSubsets } from '../../hosts/setup-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { implicitTask } from '../../project/playbook/task.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { asBoolean } from '../fields/keywords.js';
 import type { Walk } from '../run.js';
-import type { Batch, Position } from './batch.js';
+import { type Batch, type Position, within } from './batch.js';
 import { playSetting } from './play-hosts.js';
 
 function gatherTask({ scopes: { play } }: Batch): Task {
@@ -14,15 +16,27 @@ function gatherTask({ scopes: { play } }: Batch): Task {
   return implicitTask('gather_facts', args, keywords, play.inherited, play.source);
 }
 
-/** A host gathers once: given and cached facts count as gathered, and so do those that a payload has asked for. */
+/** A run gathers whenever Ansible would. In a plan, complete facts stand in for it, unless a result names it. */
 export function* gatherFacts(batch: Batch, position: Position): Walk {
-  const { fleet } = batch.run;
-  const byDefault = fleet.session.project.config.get('DEFAULT_GATHERING') !== 'explicit';
-  if (!(playSetting(batch.scopes, 'gather_facts', (value) => asBoolean(value, 'gather_facts')) ?? byDefault)) return;
-  const lacking = batch.runners.filter(({ name }) => {
-    const { isGathered, pending } = fleet.stateOf(name).facts;
-    return !isGathered && !pending.some((doubt) => doubt.isGathering);
-  });
-  for (const { name } of lacking) fleet.needsFacts(name);
-  yield* batch.walk([gatherTask(batch)], lacking, position);
+  const { run, scopes } = batch;
+  const gathering = run.fleet.session.project.config.get('DEFAULT_GATHERING');
+  const isAsked = playSetting(scopes, 'gather_facts', (value) => asBoolean(value, 'gather_facts'));
+  if (!(isAsked ?? gathering !== 'explicit')) return;
+  const written = scopes.play.mapping.get('gather_subset') ?? 'all';
+  const subsets = wantedSubsets(isConstant(written) ? written : 'all');
+  const task = gatherTask(batch);
+  const gathers = (host: string): boolean => {
+    const { facts } = run.fleet.stateOf(host);
+    if (run.live) return !(gathering === 'smart' && facts.isGathered);
+    const id = `${host}/${within(position, 0).path}`;
+    const named = run.results.findNamed?.({ id, host, source: task.source, action: 'gather_facts' });
+    if (facts.hasBegunGathering)
+      return named?.id !== undefined || (gathering !== 'smart' && !facts.standsInFor(subsets));
+    return named !== undefined || !facts.standsInFor(subsets);
+  };
+  yield* batch.walk(
+    [task],
+    batch.runners.filter(({ name }) => gathers(name)),
+    position,
+  );
 }

@@ -80,7 +80,8 @@ const ACTIONS = new Map<string, MetaAction>(
         for (const [{ name }, needs] of forAll(batch, affected)) {
           const { facts } = fleet.stateOf(name);
           fleet.changeState(name, {
-            facts: needs.length > 0 ? facts.awaiting({ needs, covers: () => false }, () => true) : HostFacts.NONE,
+            facts:
+              needs.length > 0 ? facts.awaiting({ needs, covers: () => false, replaces: () => true }) : HostFacts.NONE,
           });
         }
       },

@@ -2,17 +2,18 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { DynamoFactCache } from '../../../lib/adapters/facts/dynamo-cache.js';
 import { FileFactCache } from '../../../lib/adapters/facts/file-cache.js';
-import type { FactCache, FactRecord } from '../../../lib/facts/cache.js';
-import { MemoryFactCache } from '../../../lib/facts/memory-cache.js';
+import type { FactCache } from '../../../lib/facts/cache.js';
 import type { Retention } from '../../../lib/facts/retention.js';
-import { updateFacts } from '../../../lib/facts/update.js';
+import { eraseFacts, updateFacts } from '../../../lib/facts/update.js';
 import { Secret } from '../../../lib/formats/source-values.js';
 import { Dict } from '../../../lib/python/dict.js';
 import { startDynamo } from '../../support/dynamo.js';
-import { cached, cachedText, facts, HOUR, numbered, START, testClock } from '../../support/facts.js';
+import { cached, cachedHosts, cachedText, facts, HOUR, numbered, testClock } from '../../support/facts.js';
+import { MemoryFactCache } from '../../support/memory-cache.js';
 
 const dynamo = await startDynamo();
 const directory = mkdtempSync(join(tmpdir(), 'varforge-facts-'));
@@ -36,10 +37,11 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
   });
 
   it('starts empty', async () => {
-    expect(await cache.get(['web'])).toEqual({ records: new Map(), expired: new Map() });
-    expect((await cache.get([])).records.size).toBe(0);
-    expect(await cache.keys()).toEqual([]);
-    await cache.delete('web');
+    expect(await cache.get(['web'])).toEqual(new Map());
+    expect(await cache.get([])).toEqual(new Map());
+    expect(await cache.index.read()).toEqual(new Set());
+    expect(await cachedHosts(cache)).toEqual([]);
+    await eraseFacts(cache, 'web');
   });
 
   it('keeps floats, big integers, key order and any text', async () => {
@@ -52,12 +54,11 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
   it('merges top-level keys, and calls set for every update', async () => {
     const set = vi.spyOn(cache, 'set');
     await updateFacts(cache, 'web', facts({ a: 1, deep: { x: 1 } }));
-    const { records } = await cache.get(['web']);
-    await updateFacts(cache, 'web', facts({ b: 2, deep: { y: 2 } }), { reading: { records, expired: new Map() } });
+    const reading = await cache.get(['web']);
+    await updateFacts(cache, 'web', facts({ b: 2, deep: { y: 2 } }), { reading });
     await updateFacts(cache, 'web', facts({ b: 2 }));
     expect(set).toHaveBeenCalledTimes(3);
     expect(await cached(cache, 'web')).toEqual({ a: 1, deep: { y: 2 }, b: 2 });
-    expect(records.get('web')?.facts.keys()).toEqual(['a', 'deep']);
   });
 
   it('replaces on request', async () => {
@@ -68,13 +69,19 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
 
   it('refuses a write that did not read the latest revision', async () => {
     await updateFacts(cache, 'web', facts({ a: 1 }));
-    const first = (await cache.get(['web'])).records.get('web') as FactRecord;
+    const first = (await cache.get(['web'])).get('web');
     await updateFacts(cache, 'web', facts({ a: 2 }));
-    expect(await cache.set('web', first, first.revision)).toBe(false);
-    expect(await cache.set('web', first, undefined)).toBe(false);
-    await cache.delete('web');
-    expect(await cache.set('web', first, first.revision)).toBe(false);
-    expect(await cache.keys()).toEqual([]);
+    expect(await cache.set('web', first.current, first)).toBe(false);
+    expect(await cache.set('web', first.current, {})).toBe(false);
+    await eraseFacts(cache, 'web');
+    expect(await cache.set('web', first.current, first)).toBe(false);
+    expect(await cachedHosts(cache)).toEqual([]);
+  });
+
+  it('lists the name of every fact in its index', async () => {
+    await updateFacts(cache, 'web', facts({ ansible_fqdn: 'web', deployed: 1 }));
+    await updateFacts(cache, 'db', facts({ 'odd name': 1, '': 2 }));
+    expect([...(await cache.index.read())]).toEqual(expect.arrayContaining(['ansible_', 'deployed', 'odd', '_']));
   });
 
   it('loses no key among 30 racing writers', async () => {
@@ -83,15 +90,12 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
     expect(Object.keys(await cached(cache, 'web')).sort()).toEqual(keys.sort());
   });
 
-  it('tells expired facts from none, and never merges into them', async () => {
+  it('never merges into expired facts', async () => {
     await updateFacts(cache, 'web', facts({ old: 1 }));
     clock.time += 24 * HOUR - 1;
     expect(await cached(cache, 'web')).toEqual({ old: 1 });
     clock.time += 1;
-    expect(await cache.get(['web', 'db'])).toEqual({
-      records: new Map(),
-      expired: new Map([['web', { updatedAt: START, expiresAt: START + 24 * HOUR }]]),
-    });
+    expect(await cached(cache, 'web')).toBeUndefined();
     await updateFacts(cache, 'web', facts({ fresh: 1 }));
     expect(await cached(cache, 'web')).toEqual({ fresh: 1 });
   });
@@ -111,8 +115,11 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
   });
 
   it('never stores a secret', async () => {
-    await expect(updateFacts(cache, 'web', Dict.of({ nested: [new Secret('hunter2')] }))).rejects.toThrow();
-    expect(await cache.keys()).toEqual([]);
+    await updateFacts(cache, 'web', facts({ nested: 'plain' }));
+    const secrets = { ansible_env: { TOKEN: 'hunter2' }, ansible_become_pass: 'hunter2', a: 1 };
+    await updateFacts(cache, 'web', facts(secrets).update(Dict.of({ nested: [new Secret('hunter2')] })));
+    expect(await cached(cache, 'web')).toEqual({ a: 1 });
+    expect(String(gunzipSync((await cache.get(['web'])).get('web').current.facts))).not.toContain('hunter2');
   });
 
   it('keeps odd host names apart', async () => {
@@ -132,16 +139,16 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
     ];
     for (const host of hosts) await updateFacts(cache, host, facts({ host }));
     for (const host of hosts) expect(await cached(cache, host)).toEqual({ host });
-    await cache.delete('..');
-    expect((await cache.keys()).sort()).toEqual(hosts.filter((host) => host !== '..').sort());
+    await eraseFacts(cache, '..');
+    expect(await cachedHosts(cache)).toEqual(hosts.filter((host) => host !== '..').sort());
   });
 
   it.each(['', 'é'.repeat(513), '\ud800'])('has no facts under a name that cannot be a key (%#)', async (host) => {
     await updateFacts(cache, '\ufffd', facts({ a: 1 }));
     await expect(updateFacts(cache, host, facts({ a: 2 }))).rejects.toMatchObject({ code: 'bad-request' });
-    await cache.delete(host);
+    await eraseFacts(cache, host);
     expect(await cached(cache, host)).toBeUndefined();
-    expect(await cache.keys()).toEqual(['\ufffd']);
+    expect(await cachedHosts(cache)).toEqual(['\ufffd']);
   });
 
   it('keeps odd scopes apart', async () => {
@@ -156,8 +163,6 @@ describe.each(Object.entries(CACHES))('the %s cache', (_name, open) => {
   it('reads many hosts, repeated or not, in one call', async () => {
     const hosts = numbered('web', 120);
     await Promise.all(hosts.map((host) => updateFacts(cache, host, facts({ host }))));
-    const { records } = await cache.get([...hosts, 'missing', ...hosts]);
-    expect(hosts.map((host) => records.get(host)?.facts.get('host'))).toEqual(hosts);
-    expect(records.size).toBe(120);
+    expect([...(await cache.get([...hosts, 'missing', ...hosts])).keys()].sort()).toEqual(hosts.sort());
   });
 });

@@ -1,12 +1,12 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { UpdateItemCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, beforeEach, describe, expect, it } from 'vitest';
 import { clientConfig } from '../../../lib/adapters/aws/clients.js';
 import { DynamoFactCache } from '../../../lib/adapters/facts/dynamo-cache.js';
 import { createFactTable } from '../../../lib/adapters/facts/fact-table.js';
-import { updateFacts } from '../../../lib/facts/update.js';
+import { eraseFacts, updateFacts } from '../../../lib/facts/update.js';
 import { dynamoClient, startDynamo } from '../../support/dynamo.js';
-import { cached, facts, numbered } from '../../support/facts.js';
+import { cached, cachedHosts, facts, numbered } from '../../support/facts.js';
 import { type Fault, jsonError, jsonReply, loseReply, stall, startFaultProxy } from '../../support/fault-proxy.js';
 
 const dynamo = await startDynamo();
@@ -18,9 +18,9 @@ let scope: string;
 let cache: DynamoFactCache;
 let direct: DynamoFactCache;
 
-function throughProxy(timeout: number) {
+function throughProxy(timeout: number, patienceMilliseconds = 100) {
   const client = dynamoClient(proxy.endpoint, clientConfig('DYNAMODB', { VARFORGE_AWS_TIMEOUT_MS: String(timeout) }));
-  return new DynamoFactCache({ ...dynamo, client, project: 'shop', scope });
+  return new DynamoFactCache({ ...dynamo, client, project: 'shop', scope, patienceMilliseconds });
 }
 
 beforeEach(async () => {
@@ -31,6 +31,8 @@ beforeEach(async () => {
   await updateFacts(direct, 'web', facts({ old: 1 }));
 });
 
+const THROTTLED = jsonError(400, 'ProvisionedThroughputExceededException');
+const partitionOf = (host: string) => createHash('sha256').update(host).digest('hex')[0];
 const calls = (operation: string) => proxy.requests.filter((seen) => seen.operation === operation);
 const keysOf = (body: Buffer) => JSON.parse(body.toString()).RequestItems.facts.Keys;
 
@@ -47,7 +49,7 @@ const processOnly =
   };
 
 describe.each([
-  ['throttling', jsonError(400, 'ProvisionedThroughputExceededException')],
+  ['throttling', THROTTLED],
   ['a 500', jsonError(500, 'InternalServerError')],
   ['a dropped connection', (async () => 'hang up') as Fault],
 ])('%s', (_name, fault) => {
@@ -72,11 +74,12 @@ it('gives up on a stalled server', async () => {
 
 it('reports a refusal as `forbidden`', async () => {
   proxy.inject(jsonError(400, 'AccessDeniedException'));
-  await expect(cache.keys()).rejects.toMatchObject({ code: 'forbidden' });
+  await expect(cache.all()).rejects.toMatchObject({ code: 'forbidden' });
 });
 
 describe('a reply lost after the write was applied', () => {
   it.each(['web', 'new'])('is a success for the host %s, with no second merge', async (host) => {
+    await updateFacts(direct, 'indexed', facts({ added: 1 }));
     proxy.inject(loseReply, { on: 'PutItem', times: 1 });
     await updateFacts(cache, host, facts({ added: 1 }));
     expect([calls('BatchGetItem').length, calls('PutItem').length]).toEqual([1, 2]);
@@ -101,59 +104,91 @@ describe('reads', () => {
     const allAsked = new Promise<void>((resolve) => {
       release = resolve;
     });
-    proxy.inject(async (_seen, forward) => {
-      if (proxy.requests.length === 3) release();
-      await allAsked;
-      return forward();
-    });
+    proxy.inject(
+      async (_seen, forward) => {
+        if (calls('BatchGetItem').length === 3) release();
+        await allAsked;
+        return forward();
+      },
+      { on: 'BatchGetItem' },
+    );
     await cache.get(numbered('web', 250));
-    expect(proxy.requests.map(({ body }) => keysOf(body).length).sort()).toEqual([100, 100, 50]);
+    expect(
+      calls('BatchGetItem')
+        .map(({ body }) => keysOf(body).length)
+        .sort(),
+    ).toEqual([100, 100, 50]);
   });
 
   it('ask again for unprocessed keys', async () => {
     const hosts = numbered('web', 30);
     await Promise.all(hosts.map((host) => updateFacts(direct, host, facts({ host }))));
-    proxy.inject(processOnly(0), { times: 2 });
-    proxy.inject(processOnly(2));
-    expect([...(await cache.get(hosts)).records.keys()].sort()).toEqual(hosts.sort());
+    proxy.inject(processOnly(0), { on: 'BatchGetItem', times: 2 });
+    proxy.inject(processOnly(2), { on: 'BatchGetItem' });
+    expect([...(await throughProxy(30_000, 20_000).get(hosts)).keys()].sort()).toEqual(hosts.sort());
   });
 
   it('never take unprocessed keys for hosts without facts', async () => {
-    proxy.inject(processOnly(0));
+    proxy.inject(processOnly(0), { on: 'BatchGetItem' });
     await expect(cache.get(['web'])).rejects.toMatchObject({ code: 'unavailable' });
   });
 
-  it('follow the pages of a large listing', async () => {
-    const hosts = numbered('big', 8);
+  it('follow the pages of a large listing, and go on from a page that was throttled', async () => {
+    const hosts = numbered('big', 200)
+      .filter((host) => partitionOf(host) === 'a')
+      .slice(0, 5);
     const bulk = randomBytes(300_000).toString('base64');
     for (const host of hosts) await updateFacts(direct, host, facts({ bulk }));
-    expect((await cache.keys()).sort()).toEqual([...hosts, 'web']);
-    expect(calls('Query').length).toBeGreaterThan(1);
-    expect((await cache.get(hosts)).records.size).toBe(8);
+    const isLaterPage = ({ body }) => body.includes('ExclusiveStartKey');
+    proxy.inject(THROTTLED, { on: isLaterPage, times: 4 });
+    expect(await cachedHosts(throughProxy(30_000, 20_000))).toEqual([...hosts, 'web'].sort());
+    expect(calls('Query').filter(isLaterPage)).toHaveLength(5);
   });
 });
 
-describe.each([
-  ['facts', { B: Buffer.from('not gzip') }, 'syntax'],
-  ['version', { N: '2' }, 'unsupported'],
-])('an item whose %s cannot be read', (attribute, value, code) => {
-  it('fails its own host alone, and is not merged into', async () => {
+it("waits out throttling that outlasts the SDK's own attempts", async () => {
+  for (const on of ['Query', 'BatchGetItem', 'PutItem']) proxy.inject(THROTTLED, { on, times: 4 });
+  await updateFacts(throughProxy(30_000, 20_000), 'web', facts({ old: 2 }));
+  expect(await cached(direct, 'web')).toEqual({ old: 2 });
+});
+
+it('spreads a scope over 16 partitions', async () => {
+  await cache.get(numbered('web', 100));
+  const keys = calls('BatchGetItem').flatMap(({ body }) => keysOf(body));
+  expect(new Set(keys.map(({ space }) => space.S)).size).toBe(16);
+});
+
+describe('an item that cannot be read', () => {
+  async function spoil(AttributeUpdates) {
     await updateFacts(direct, 'db', facts({ a: 1 }));
-    const Key = { space: { S: `shop#${scope}` }, host: { S: 'web' } };
-    await dynamo.client.send(
-      new UpdateItemCommand({ TableName: dynamo.table, Key, AttributeUpdates: { [attribute]: { Value: value } } }),
-    );
-    expect((await direct.get(['web', 'db'])).records.get('db')?.facts.get('a')).toBe(1n);
-    await expect(cached(direct, 'web')).rejects.toMatchObject({ code });
-    await expect(updateFacts(direct, 'web', facts({ a: 1 }))).rejects.toMatchObject({ code });
+    const Key = { space: { S: `shop#${scope}#${partitionOf('web')}` }, host: { S: 'web' } };
+    await dynamo.client.send(new UpdateItemCommand({ TableName: dynamo.table, Key, AttributeUpdates }));
+    expect(await cached(direct, 'db')).toEqual({ a: 1 });
+  }
+
+  it.each([{ Action: 'DELETE' }, { Value: { N: '1' } }, { Value: { S: 'kept' } }])(
+    'is replaced by the next write if it is damaged, with the revision %j',
+    async (revision) => {
+      await spoil({ facts: { Value: { B: Buffer.from('not gzip') } }, revision });
+      await expect(cached(direct, 'web')).rejects.toThrow('damaged');
+      await updateFacts(direct, 'web', facts({ a: 1 }));
+      expect(await cached(direct, 'web')).toEqual({ a: 1 });
+    },
+  );
+
+  it('is not written over if it is of a newer format, but can be deleted', async () => {
+    await spoil({ version: { Value: { N: '3' } } });
+    await expect(updateFacts(direct, 'web', facts({ a: 1 }))).rejects.toMatchObject({ code: 'unsupported' });
+    await eraseFacts(direct, 'web');
+    expect(await cachedHosts(direct)).toEqual(['db']);
   });
 });
 
 it('keeps apart projects and scopes whose names run together', async () => {
   const open = (project: string, own: string) => new DynamoFactCache({ ...dynamo, project, scope: own });
   await updateFacts(open('a#b', 'c'), 'web', facts({ a: 1 }));
-  expect(await open('a', 'b#c').keys()).toEqual([]);
-  expect(() => open('a', 'x'.repeat(2048))).toThrow(/over 2048 bytes/);
+  expect(await cachedHosts(open('a', 'b#c'))).toEqual([]);
+  expect(() => open('a', 'x'.repeat(2048))).toThrow(/over 2042 bytes/);
 });
 
 it('creates the table once, and asks for expiry', async () => {

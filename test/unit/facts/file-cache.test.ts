@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { FileFactCache } from '../../../lib/adapters/facts/file-cache.js';
-import { updateFacts } from '../../../lib/facts/update.js';
-import { cached, facts } from '../../support/facts.js';
+import { decodeEntry } from '../../../lib/facts/stored-record.js';
+import { eraseFacts, updateFacts } from '../../../lib/facts/update.js';
+import { cached, cachedHosts, facts } from '../../support/facts.js';
 
 let root: string;
 let directory: string;
@@ -25,7 +26,7 @@ async function storedFile(): Promise<string> {
 }
 
 it('writes nothing until there are facts', async () => {
-  await Promise.all([cache.get(['web']), cache.keys(), cache.delete('web')]);
+  await Promise.all([cache.get(['web']), cache.all(), cache.index.read(), eraseFacts(cache, 'web')]);
   expect(existsSync(directory)).toBe(false);
 });
 
@@ -36,13 +37,21 @@ it('outlives a writer that died with the lock and half a file', async () => {
   writeFileSync(`${path}.new`, '{"vers');
   await updateFacts(cache, 'web', facts({ b: 2 }));
   expect(await cached(cache, 'web')).toEqual({ a: 1, b: 2 });
-  expect(await cache.keys()).toEqual(['web']);
+  expect(await cachedHosts(cache)).toEqual(['web']);
 });
 
-it('names a damaged file', async () => {
-  const path = await storedFile();
-  writeFileSync(path, '{}');
-  await expect(cache.get(['web'])).rejects.toMatchObject({ code: 'syntax', message: expect.stringContaining(path) });
+it.each(['', '{}', '[1'])('lists and deletes a file that holds %j', async (text) => {
+  writeFileSync(await storedFile(), text);
+  expect(decodeEntry((await cache.all()).get('web'))).toBe('damaged');
+  await eraseFacts(cache, 'web');
+  expect(await cachedHosts(cache)).toEqual([]);
+});
+
+it('does not rely on an index that was lost', async () => {
+  rmSync(join(await storedFile(), '../names'));
+  cache = new FileFactCache({ directory, scope: 'default' });
+  await updateFacts(cache, 'db', facts({ b: 1 }));
+  expect(await cache.index.read()).toBeUndefined();
 });
 
 it('names a folder that cannot be made', async () => {

@@ -1,14 +1,17 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { importFacts } from '../../../lib/adapters/facts/import-directory.js';
 import { DEFAULT_LIMITS } from '../../../lib/diagnostics/limits.js';
-import { MemoryFactCache } from '../../../lib/facts/memory-cache.js';
-import { updateFacts } from '../../../lib/facts/update.js';
-import { cached, cachedText, facts, HOUR } from '../../support/facts.js';
+import { eraseFacts, updateFacts } from '../../../lib/facts/update.js';
+import { cached, cachedHosts, cachedText, facts, HOUR, liveFactsOf, screen } from '../../support/facts.js';
+import { MemoryFactCache } from '../../support/memory-cache.js';
 
-const FIXTURES = join(import.meta.dirname, '../../fixtures/facts');
+// A copy, since facts last from when their file was written.
+const FIXTURES = mkdtempSync(join(tmpdir(), 'varforge-fixtures-'));
+cpSync(join(import.meta.dirname, '../../fixtures/facts'), FIXTURES, { recursive: true });
+afterAll(() => rmSync(FIXTURES, { recursive: true }));
 
 let directory: string;
 let cache: MemoryFactCache;
@@ -22,7 +25,7 @@ const write = (name: string, content: string | Buffer) => writeFileSync(join(dir
 
 describe('formats', () => {
   it('reads `setup --tree`, without ansible_env, and reports a host that was down', async () => {
-    const report = await importFacts(join(FIXTURES, 'tree'), cache);
+    const report = await importFacts(join(FIXTURES, 'tree'), cache, { screen });
     expect(report).toMatchObject({ updated: 1, failed: 1, failures: [{ origin: 'down', error: { code: 'failed' } }] });
     expect(await cachedText(cache, 'web1.example.com')).toBe(
       '{"ansible_date_time": {"epoch": "1767139200"}, "ansible_distribution": "Debian", "ansible_loadavg": {"1m": 1.0}, "module_setup": true}',
@@ -30,12 +33,12 @@ describe('formats', () => {
   });
 
   it('drops only the facts that it is told to', async () => {
-    await importFacts(join(FIXTURES, 'tree'), cache, { dropFacts: [] });
+    await importFacts(join(FIXTURES, 'tree'), cache, { screen, dropFacts: [] });
     expect(await cached(cache, 'web1.example.com')).toHaveProperty('ansible_env');
   });
 
   it('reads both jsonfile formats, without tags or vault values', async () => {
-    const { warnings } = await importFacts(join(FIXTURES, 'jsonfile'), cache);
+    const { warnings } = await importFacts(join(FIXTURES, 'jsonfile'), cache, { screen });
     expect(await cached(cache, 's1_flat')).toEqual({ ansible_distribution: 'Rocky', module_setup: true });
     expect(await cachedText(cache, 'web2')).toBe(
       '{"ansible_distribution": "Debian", "big": 123456789012345678901234567890, "day": "2024-01-02", "l": [1, "é"], ' +
@@ -48,8 +51,8 @@ describe('formats', () => {
 
   it("takes off the cache's prefix", async () => {
     write('prod_s1_web', readFileSync(join(FIXTURES, 'jsonfile/s1_web2')));
-    await importFacts(directory, cache, { prefix: 'prod_' });
-    expect(await cache.keys()).toEqual(['web']);
+    await importFacts(directory, cache, { screen, prefix: 'prod_' });
+    expect(await cachedHosts(cache)).toEqual(['web']);
   });
 });
 
@@ -61,7 +64,7 @@ describe('untidy files', () => {
     ['a space and a decomposed accent', 'cafe\u0301 1', '{"a": "日本"}', 'café 1'],
   ])('reads a file with %s', async (_what, name, content, host) => {
     write(name, content);
-    await importFacts(directory, cache);
+    await importFacts(directory, cache, { screen });
     expect(await cached(cache, host)).toEqual({ a: '日本' });
   });
 
@@ -77,11 +80,11 @@ describe('untidy files', () => {
   ])('names the cause for %s, and goes on', async (_what, content, cause, line) => {
     write('bad', content);
     write('good', '{"a": 1}');
-    const { failures } = await importFacts(directory, cache);
+    const { failures } = await importFacts(directory, cache, { screen });
     expect(failures).toMatchObject([
       { origin: 'bad', error: { message: expect.stringMatching(cause), source: `bad:${line}` } },
     ]);
-    expect(await cache.keys()).toEqual(['good']);
+    expect(await cachedHosts(cache)).toEqual(['good']);
   });
 
   it('passes over stray files, and reports a dead link and a file that is too large', async () => {
@@ -89,12 +92,12 @@ describe('untidy files', () => {
     mkdirSync(join(directory, 'old'));
     symlinkSync('nowhere', join(directory, 'dead'));
     write('large', '{"a": "0123456789"}');
-    const { failures } = await importFacts(directory, cache, { limits: { ...DEFAULT_LIMITS, fileBytes: 10 } });
+    const { failures } = await importFacts(directory, cache, { screen, limits: { ...DEFAULT_LIMITS, fileBytes: 10 } });
     expect(failures.map(({ error }) => error.code)).toEqual(['not-found', 'limit']);
   });
 
   it.each(['.', 'missing'])('refuses a folder without files (%s)', async (name) => {
-    await expect(importFacts(join(directory, name), cache)).rejects.toMatchObject({ code: 'not-found' });
+    await expect(importFacts(join(directory, name), cache, { screen })).rejects.toMatchObject({ code: 'not-found' });
   });
 });
 
@@ -102,14 +105,36 @@ describe('age', () => {
   it("is the host's clock, so that a fresh copy of an old file undoes nothing", async () => {
     await updateFacts(cache, 'web', facts({ kernel: 'new' }), { observedAt: Date.now() - HOUR });
     write('web', '{"kernel": "old", "ansible_date_time": {"epoch": "1000000000"}}');
-    await importFacts(directory, cache);
+    await importFacts(directory, cache, { screen });
     expect(await cached(cache, 'web')).toMatchObject({ kernel: 'new' });
+  });
+
+  it('tells a file that is older than the cache from one that changes nothing', async () => {
+    for (const host of ['old', 'same']) write(host, '{"kernel": 1}');
+    await importFacts(directory, cache, { screen });
+    await updateFacts(cache, 'old', facts({ kernel: 2 }));
+    const report = await importFacts(directory, cache, { screen });
+    expect(report).toMatchObject({ updated: 0, unchanged: 1, older: 1, olderOrigins: ['old'] });
+  });
+
+  it('is not renewed by importing an old file again', async () => {
+    write('web', '{"a": 1}');
+    utimesSync(join(directory, 'web'), 1e9, 1e9);
+    expect(await importFacts(directory, cache, { screen })).toMatchObject({ expired: 1, expiredOrigins: ['web'] });
+  });
+
+  it('lets an import bring back what was deleted', async () => {
+    write('web', '{"a": 1}');
+    await importFacts(directory, cache, { screen });
+    await eraseFacts(cache, 'web');
+    await importFacts(directory, cache, { screen });
+    expect(await cached(cache, 'web')).toEqual({ a: 1 });
   });
 
   it('is never in the future', async () => {
     write('web', '{"a": 1, "ansible_date_time": {"epoch": "9000000000"}}');
     utimesSync(join(directory, 'web'), 9e9, 9e9);
-    await importFacts(directory, cache);
-    expect((await cache.get(['web'])).records.get('web')?.updatedAt).toBeLessThanOrEqual(Date.now());
+    await importFacts(directory, cache, { screen });
+    expect((await liveFactsOf(cache, 'web')).get('a')?.observedAt).toBeLessThanOrEqual(Date.now());
   });
 });

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { beforeEach, expect, it, vi } from 'vitest';
-import { DEFAULT_LIMITS } from '../../../lib/diagnostics/limits.js';
-import { MemoryFactCache } from '../../../lib/facts/memory-cache.js';
 import type { Backend } from '../../../lib/service/backend.js';
 import { execute } from '../../../lib/service/execute.js';
-import { HOUR, numbered, testClock } from '../../support/facts.js';
+import { memoryBackend } from '../../support/ask.js';
+import { cachedHosts, HOUR, numbered, testClock } from '../../support/facts.js';
+import { MemoryFactCache } from '../../support/memory-cache.js';
 
 const TIMES = { updatedAt: '2026-01-01T00:00:00.000Z', expiresAt: '2026-01-02T00:00:00.000Z' };
 
@@ -14,7 +14,7 @@ let backend: Backend;
 beforeEach(() => {
   clock = testClock();
   caches = { default: new MemoryFactCache(clock), prod: new MemoryFactCache(clock) };
-  backend = { limits: DEFAULT_LIMITS, factCache: async (_project, scope) => caches[scope] } as Backend;
+  backend = memoryBackend({ shop: {} }, { factCache: async (_project, scope) => caches[scope] });
 });
 
 const ask = async (op: string, fields = {}) =>
@@ -43,7 +43,9 @@ it('gives back the text that it was given', async () => {
 it('lists, warns of and deletes expired facts', async () => {
   await ask('facts.set', { facts: { web: { a: 1 } } });
   clock.time += 25 * HOUR;
-  expect(await ask('facts.list')).toEqual({ hosts: { web: { ...TIMES, ageSeconds: 90_000, expired: true } } });
+  expect(await ask('facts.list')).toEqual({
+    hosts: { web: { ...TIMES, ageSeconds: 90_000, oldestSeconds: 90_000, expired: true } },
+  });
   const answer = await ask('facts.get', { hostNames: ['web'] });
   expect(answer).toMatchObject({ hosts: {}, warnings: [{ message: 'the cached facts of web have expired' }] });
   expect(await ask('facts.delete', { hostNames: ['web'] })).toEqual({ hosts: {} });
@@ -58,5 +60,5 @@ it('stores the other hosts when it refuses one, after one read for all', async (
   });
   expect(error).toMatchObject({ code: 'limit', message: expect.stringContaining('huge') });
   expect(get).toHaveBeenCalledTimes(1);
-  expect(await caches.default?.keys()).toHaveLength(40);
+  expect(await cachedHosts(caches.default)).toHaveLength(40);
 });

@@ -4,12 +4,12 @@ import { refreshSetup } from '../../../lib/adapters/facts/refresh-sources.js';
 import { refreshTargets } from '../../../lib/adapters/facts/refresh-targets.js';
 import { VarforgeError } from '../../../lib/diagnostics/errors.js';
 import { DEFAULT_LIMITS } from '../../../lib/diagnostics/limits.js';
-import { MemoryFactCache } from '../../../lib/facts/memory-cache.js';
 import { refreshFrom } from '../../../lib/facts/refresh.js';
 import type { FactSource, RefreshOptions } from '../../../lib/facts/source.js';
-import { updateFacts } from '../../../lib/facts/update.js';
-import { cached, facts, HOUR, numbered } from '../../support/facts.js';
+import { eraseFacts, updateFacts } from '../../../lib/facts/update.js';
+import { cached, facts, HOUR, liveFactsOf, numbered, screen } from '../../support/facts.js';
 import { jsonError, jsonReply, replyWith, startFaultProxy } from '../../support/fault-proxy.js';
+import { MemoryFactCache } from '../../support/memory-cache.js';
 import { startS3 } from '../../support/s3-server.js';
 
 const s3 = await startS3();
@@ -33,7 +33,7 @@ async function refresh(source: object, hosts: string[] | Record<string, string |
   const context = { environment, limits: DEFAULT_LIMITS, project: 'shop', scope: 'default' };
   const tested = (await refreshSetup(context)).sources.get('tested') as FactSource;
   const addresses = new Map(Array.isArray(hosts) ? hosts.map((host) => [host, undefined]) : Object.entries(hosts));
-  return refreshFrom(() => tested.deliveries(addresses), cache, options);
+  return refreshFrom(() => tested.deliveries(addresses), cache, { screen, isRefresh: true, ...options });
 }
 
 describe('the drop folder', () => {
@@ -66,6 +66,17 @@ describe('the drop folder', () => {
     await updateFacts(cache, 'web', facts({ a: 'now' }));
     await refresh(DROP, ['web']);
     expect(await cached(cache, 'web')).toEqual({ a: 'now', b: 'tuesday', c: 'monday' });
+  });
+
+  it('does not bring back a deleted host, until its file is uploaded again', async () => {
+    drop('web', { a: 1 });
+    await refresh(DROP, ['web']);
+    await eraseFacts(cache, 'web');
+    expect(await refresh(DROP, ['web'])).toMatchObject({ updated: 0, older: 1 });
+    expect(await cached(cache, 'web')).toBeUndefined();
+    drop('web', { a: 2 }, -0.001);
+    await refresh(DROP, ['web']);
+    expect(await cached(cache, 'web')).toEqual({ a: 2 });
   });
 
   it('reads more than 1,000 files, and the cache in batches', async () => {
@@ -168,6 +179,12 @@ describe('EC2', () => {
     expect(await cached(cache, 'web')).toMatchObject({ ansible_ec2_public_ipv4: null, ansible_distribution: 'Debian' });
   });
 
+  it('does not write again what has not changed', async () => {
+    for (const _ of [1, 2]) page([instance('i-1', '10.0.0.1', 'web')]);
+    await refresh({ type: 'ec2' }, ['web']);
+    expect(await refresh({ type: 'ec2' }, ['web'])).toMatchObject({ updated: 0, unchanged: 1 });
+  });
+
   it('stores nothing from half a listing, which could hide a twin', async () => {
     page([instance('i-1', '10.0.0.1', 'web')], 'more');
     proxy.inject(replyWith({ status: 500, body: '' }));
@@ -192,10 +209,7 @@ describe('SSM inventory', () => {
       ansible_ssm_instance_id: 'mi-1',
       ansible_ssm_platform_name: 'Ubuntu',
     });
-    expect((await cache.get(['web'])).records.get('web')).toMatchObject({
-      gathered: false,
-      updatedAt: Date.UTC(2026, 0, 1),
-    });
+    expect((await liveFactsOf(cache, 'web')).get('ansible_ssm_instance_id')?.observedAt).toBe(Date.UTC(2026, 0, 1));
   });
 
   it('reports a refusal', async () => {

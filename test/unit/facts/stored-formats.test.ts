@@ -8,7 +8,7 @@ import { FileFactCache } from '../../../lib/adapters/facts/file-cache.js';
 import type { FactCache } from '../../../lib/facts/cache.js';
 import { updateFacts } from '../../../lib/facts/update.js';
 import { startDynamo } from '../../support/dynamo.js';
-import { cachedText, facts, HOUR, START, testClock } from '../../support/facts.js';
+import { cachedHosts, cachedText, facts, HOUR, liveFactsOf, START, testClock } from '../../support/facts.js';
 
 // Users hold data in this form. Never change these fixtures: add a version.
 const VERSION_1 = join(import.meta.dirname, '../../fixtures/facts/v1');
@@ -16,15 +16,16 @@ const HOST = 'web1.example.com';
 
 async function expectVersion1(cache: FactCache): Promise<void> {
   const big = '"big": 123456789012345678901234567890';
-  expect(await cache.keys()).toEqual([HOST]);
-  expect((await cache.get([HOST])).records.get(HOST)).toMatchObject({
-    gathered: true,
-    updatedAt: START,
+  expect(await cachedHosts(cache)).toEqual([HOST]);
+  expect((await liveFactsOf(cache, HOST)).get('big')).toMatchObject({
+    observedAt: START,
     expiresAt: START + 24 * HOUR,
   });
+  expect(await cache.index.read()).toBeUndefined();
   expect(await cachedText(cache, HOST)).toBe(`{"ansible_distribution": "Débian", "ratio": 1.0, ${big}}`);
   await updateFacts(cache, HOST, facts({ ratio: 2, big: 2 }), { observedAt: START - HOUR });
   expect(await cachedText(cache, HOST)).toBe(`{"ansible_distribution": "Débian", "ratio": 2, ${big}}`);
+  expect((await cache.all()).get(HOST)).toEqual({ current: expect.objectContaining({ version: 2 }) });
 }
 
 it('opens and updates a version 1 item', async () => {

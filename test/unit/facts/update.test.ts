@@ -1,9 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MemoryFactCache } from '../../../lib/facts/memory-cache.js';
 import { retentionFromEnvironment } from '../../../lib/facts/retention.js';
-import { type UpdateOptions, updateFacts } from '../../../lib/facts/update.js';
+import { eraseFacts, type UpdateOptions, updateFacts } from '../../../lib/facts/update.js';
 import { cached, facts, HOUR, START, testClock } from '../../support/facts.js';
+import { MemoryFactCache } from '../../support/memory-cache.js';
 
 function oneHost() {
   const clock = testClock();
@@ -12,7 +13,7 @@ function oneHost() {
     clock,
     update: (given: object, options?: UpdateOptions) => updateFacts(cache, 'web', facts(given), options),
     read: () => cached(cache, 'web'),
-    record: async () => (await cache.get(['web'])).records.get('web'),
+    cache,
   };
 }
 
@@ -35,7 +36,7 @@ describe('updateFacts', () => {
     const property = fc.asyncProperty(arrivals, async ([inOrder, shuffled]) => {
       const { update, read } = oneHost();
       for (const [index, given] of shuffled) await update(given, { observedAt: START - HOUR + index });
-      expect(await read()).toEqual(Object.assign({}, ...inOrder));
+      expect((await read()) ?? {}).toEqual(Object.assign({}, ...inOrder));
     });
     await fc.assert(property, { seed: 1, numRuns: 100 });
   });
@@ -66,17 +67,59 @@ describe('updateFacts', () => {
     expect(await read()).toEqual({ a: 2 });
   });
 
-  it('counts partial facts as not gathered, and lets them renew only their own kind', async () => {
-    const { update, clock, record } = oneHost();
-    const fromCloud = () => update({ zone: 'a' }, { partial: true, observedAt: clock.time });
-    await fromCloud();
-    clock.time += HOUR;
-    await fromCloud();
-    expect(await record()).toMatchObject({ gathered: false, expiresAt: START + 25 * HOUR });
+  it('lets each key expire by its own age', async () => {
+    const { update, clock, read } = oneHost();
     await update({ kernel: 1 });
+    clock.time += 23 * HOUR;
+    await update({ release: 2 });
     clock.time += HOUR;
-    await fromCloud();
-    expect(await record()).toMatchObject({ gathered: true, expiresAt: START + 25 * HOUR });
+    expect(await read()).toEqual({ release: 2 });
+  });
+
+  it('writes an unchanged answer from a cloud again only to keep it alive', async () => {
+    const { update, clock, read } = oneHost();
+    let writes = 0;
+    for (let hour = 0; hour < 48; hour++, clock.time += HOUR) {
+      writes += Number((await update({ zone: 'a' }, { isPolled: true, observedAt: clock.time })).written);
+    }
+    expect([writes, await read()]).toEqual([12, { zone: 'a' }]);
+  });
+});
+
+describe('machines of one name', () => {
+  const [staging, prod] = ['staging', 'prod'].map((name) => ({ route: name, inventory: `${name}/hosts` }));
+
+  it('keep their own facts, and share those that name no machine', async () => {
+    const { update, cache } = oneHost();
+    await update({ team: 'shop', memory: 0 });
+    await update({ memory: 1 }, { machine: staging });
+    await update({ memory: 2 }, { machine: prod });
+    expect(await cached(cache, 'web', staging)).toEqual({ team: 'shop', memory: 1 });
+    expect(await cached(cache, 'web', prod)).toEqual({ team: 'shop', memory: 2 });
+  });
+
+  it('are replaced and deleted one at a time', async () => {
+    const { update, cache } = oneHost();
+    for (const machine of [staging, prod]) await update({ a: 1 }, { machine });
+    await update({ b: 2 }, { machine: staging, replace: true });
+    expect([await cached(cache, 'web', staging), await cached(cache, 'web', prod)]).toEqual([{ b: 2 }, { a: 1 }]);
+    await eraseFacts(cache, 'web', { machine: staging });
+    expect([await cached(cache, 'web', staging), await cached(cache, 'web', prod)]).toEqual([undefined, { a: 1 }]);
+  });
+
+  it('go by their inventory file where the route is not known, unless that fits several', async () => {
+    const { update, cache } = oneHost();
+    await update({ a: 1 }, { machine: prod });
+    expect(await cached(cache, 'web', { inventory: 'prod/hosts' })).toEqual({ a: 1 });
+    await update({ a: 2 }, { machine: { ...prod, route: 'rebuilt' } });
+    expect(await cached(cache, 'web', { inventory: 'prod/hosts' })).toBeUndefined();
+  });
+
+  it('make room for the one that is written', async () => {
+    const { update, cache } = oneHost();
+    for (const machine of [staging, prod]) await update({ bulk: randomBytes(250_000).toString('base64') }, { machine });
+    expect(await cached(cache, 'web', staging)).toBeUndefined();
+    expect(await cached(cache, 'web', prod)).toHaveProperty('bulk');
   });
 });
 
