@@ -1,6 +1,7 @@
 import { isConnectionVariable } from '../eval/connection-names.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
+import { mayNameInterface } from './fact-names.js';
 import { isMagicName } from './magic/names.js';
 
 /** What `setup` returns for each `gather_subset`, without the prefix `ansible_`. Only `all` brings the `rest`. */
@@ -50,7 +51,8 @@ export function factKey(name: string): string {
 
 /** Whether gathering could define a variable of this name. */
 export function isFactName(name: string): boolean {
-  return name.startsWith('ansible_') ? !isConnectionVariable(name) && !isMagicName(name) : OTHER_FACTS.test(name);
+  if (!name.startsWith('ansible_')) return OTHER_FACTS.test(name);
+  return isConnectionVariable(name) ? mayNameInterface(name) : !isMagicName(name);
 }
 
 /** Whether `setup` returns a fact of this name on an ordinary Linux host. */

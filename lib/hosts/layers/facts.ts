@@ -1,10 +1,10 @@
 import type { Need } from '../../diagnostics/unknown.js';
 import { isConstant, OfScope } from '../../eval/cells.js';
-import { isConnectionVariable } from '../../eval/connection-names.js';
 import { InertLayer, type Table, type Tier } from '../../eval/layers.js';
 import { addMarks, OWN } from '../../eval/marks.js';
 import { type Doubt, needsOf, Unknown } from '../../eval/unknown/doubts.js';
 import type { Definition } from '../../project/definitions.js';
+import { isInjectable } from '../fact-names.js';
 import type { HostFacts } from '../host-facts.js';
 import { NamespacedFacts, naming } from '../namespaced-facts.js';
 import { isFactName } from '../setup-facts.js';
@@ -40,7 +40,7 @@ class InjectedFacts implements Table {
   }
 
   isInjected(name: string): boolean {
-    return this.injectsAll ? !isConnectionVariable(name) : name === 'ansible_local';
+    return this.injectsAll ? isInjectable(name) : name === 'ansible_local';
   }
 
   /** Only a secret needs a scope to read it, and without one all of a host's tasks share the dictionary. */
