@@ -87,7 +87,7 @@ const BY_PATH = `${INSTALLED_FOLDER}/paths/`;
 
 /** The folders of the path are kept, since a role's dependencies are sought beside it. */
 export function installedPathOfPath(path: string): string {
-  return BY_PATH + path.replace(/^\//, '%2F/').replace(/(?<=^|\/)\.\.(?=\/|$)/g, '%2E%2E');
+  return BY_PATH + path.replace(/^\//, '_top_/').replace(/(?<=^|\/)\.\.(?=\/|$)/g, '_up_');
 }
 
 /** The inverse of `installedPathOfPath`. Any other path stays as it is. */
@@ -95,7 +95,7 @@ export function originalPath(path: string): string {
   return path.startsWith(BY_PATH)
     ? path
         .slice(BY_PATH.length)
-        .replace(/^%2F\//, '/')
-        .replaceAll('%2E%2E', '..')
+        .replace(/^_top_\//, '/')
+        .replace(/(?<=^|\/)_up_(?=\/|$)/g, '..')
     : path;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, isAbsolute, posix, resolve } from 'node:path';
+import { dirname, isAbsolute, posix, relative, resolve } from 'node:path';
 import type { Limits } from '../../diagnostics/limits.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import {
@@ -79,7 +79,12 @@ export class LocalInstallation implements Installation {
     return this.#once(`${kind} named ${name}`, () => {
       for (const path of this.#searched().candidates(kind, name)) {
         if (isInside(this.directory, path) && this.own.kind(this.#inProject(path))) return this.#inProject(path);
-        const mounted = this.#mount(kind, path, installedPathOfName(kind, name));
+        // In the work tree it keeps its neighbours, among which its dependencies are sought.
+        const isNear = this.#searched().ownerOf(path) === 'work-tree';
+        const portablePath = isNear
+          ? installedPathOfPath(relative(this.directory, path))
+          : installedPathOfName(kind, name);
+        const mounted = this.#mount(kind, path, portablePath);
         if (mounted) return mounted;
       }
       return undefined;
@@ -124,6 +129,7 @@ export class LocalInstallation implements Installation {
     const isRole = (): boolean => ROLE_PARTS.some((part) => files.kind(posix.join(from, part)) === 'directory');
     if (files.kind(from) !== 'directory' || (kind === 'roles' && owner === 'work-tree' && !isRole())) return undefined;
     const at = this.own.root === this.directory ? path : posix.join(this.own.root, portablePath);
+    if (this.found.some((other) => other.at === at)) return at;
     const found = { at, files, from, kind, onDisk: real, owner };
     this.found.push(found);
     this.files.mount(found);

@@ -102,12 +102,14 @@ class InstalledSelection {
       this.#byName('collections', name);
   }
 
-  /** Where the caller's environment leads to a folder in the project, a link leads the service there too. */
+  /** The service has neither this machine's folders nor its environment, so a link leads it from the name. */
   #byName(kind: InstalledKind, name: string): boolean {
     const { files, config, found } = this.#installation;
     const [place, path] = [this.#installation.byName(kind, name), installedPathOfName(kind, name)];
     const isByEnvironment = config.env.has(`ANSIBLE_${kind.toUpperCase()}_PATH`);
-    if (place && isByEnvironment && !found.some(({ at }) => at === place) && !this.#linked.has(path)) {
+    const needsLink =
+      place !== posix.join(files.root, path) && (isByEnvironment || found.some(({ at }) => at === place));
+    if (place && needsLink && !this.#linked.has(path)) {
       this.#linked.add(path);
       this.members.push({ type: 'link', path, target: posix.relative(posix.join(files.root, path, '..'), place) });
     }

@@ -6,6 +6,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { findProgram } from '../installation/programs.js';
 
 const BRIDGE = 'infra/ansible/bridge';
+const SCRIPT_OUTPUT = 'Standard error from inventory script:';
 const INSTALL_HINT = 'Install it with `pipx install ansible-core`, or activate the environment that has it.';
 
 /** How the caller's Ansible is started for one project. */
@@ -103,6 +104,9 @@ export function complaintsIn(output: string): string {
       (block) =>
         /^\[(?:WARNING|ERROR)\]|^ERROR/.test(block) && !/with '(?:[\w.]+\.)?(?:yaml|ini|toml)' plugin/.test(block),
     )
-    .map((block) => (block.split('\n\n')[0] as string).replace(/^\[\w+\]: |\nOrigin: .*/gs, '').trim());
-  return complaints.slice(0, 3).join('; ') || (output.trim().split('\n').at(-1) as string);
+    .map((block) => {
+      const [summary = '', scriptsOwn = ''] = [/^(?:\[\w+\]: )?(.*)/.exec(block)?.[1], block.split(SCRIPT_OUTPUT)[1]];
+      return `${summary} ${scriptsOwn.trim().split('\n').slice(-3).join(' ')}`.trim();
+    });
+  return complaints.slice(0, 3).join(' ') || (output.trim().split('\n').at(-1) as string);
 }

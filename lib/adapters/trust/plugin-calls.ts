@@ -10,6 +10,8 @@ import type { PluginProcess, Question } from './plugin-process.js';
 
 /** A plugin that hangs for one host is likely to hang for each of them. */
 const TOLERATED_HANGS = 2;
+/** Part of the template that Python is given in place of a value that is not evaluated yet. */
+const STAND_IN = '| varforge.bridge.read }}';
 const STEPS_OF_A_QUESTION = 100;
 
 /** One request's calls of Python plugins. */
@@ -40,9 +42,14 @@ export class PluginCalls {
           return undefined;
         }
       });
+      const holdsStandIn =
+        'value' in reply && this.#slots.length > slotCount && JSON.stringify(reply.value).includes(STAND_IN);
       // A plugin may make do without a value that fails. One that is unknown might not have failed.
-      const failure = failures.find((error) => !(error instanceof VarforgeError && 'value' in reply));
+      const failure =
+        failures.find((error) => !(error instanceof VarforgeError)) ??
+        ('value' in reply && !holdsStandIn ? undefined : failures.at(-1));
       if (failure) throw failure;
+      if (holdsStandIn) throw new VarforgeError('unsupported', `${subject} uses the text of a variable's template`);
       if ('value' in reply) return { value: reply.value, opened: reply.opened };
       if ('missing' in reply)
         return { missing: reply.missing.replace(/\[WARNING\]: |\s+$/g, ''), opened: reply.opened };

@@ -47,11 +47,14 @@ export function applyConstructed(written: Dict, writer: SourceWriter, evaluate: 
   for (const host of inventory.hosts.values()) {
     const target = { ...sight, host };
     plugin.compose(host, target);
-    plugin.join(host, [...plugin.conditionalGroups(target), ...plugin.keyedGroups(host, target)]);
+    plugin.join(host, [
+      ...plugin.conditionalGroups(target),
+      ...plugin.keyedRules().flatMap((rule) => plugin.keyedGroups(rule, host, target)),
+    ]);
   }
 }
 
-/** The options `compose`, `groups` and `keyed_groups`. Entries of one kind do not see each other. */
+/** The options `compose`, `groups` and `keyed_groups`. */
 export class Constructed {
   constructor(
     private readonly options: PluginOptions,
@@ -72,10 +75,6 @@ export class Constructed {
     return this.#each('groups', (name, condition) => (this.#holds(condition, target) ? [{ group: name }] : []));
   }
 
-  keyedGroups(host: Host, target: EvaluationTarget): Membership[] {
-    return this.#keyedRules().flatMap((rule) => this.#groupsOfRule(rule, host, target));
-  }
-
   join(host: Host, memberships: readonly Membership[]): void {
     const { inventory } = this.writer;
     for (const { group: name, parent } of memberships) {
@@ -94,13 +93,13 @@ export class Constructed {
     });
   }
 
-  #keyedRules(): Dict[] {
+  keyedRules(): Dict[] {
     const rules = this.options.get('keyed_groups') ?? [];
     if (Array.isArray(rules) && rules.every((rule) => rule instanceof Dict)) return rules;
     throw this.options.refusal('keyed_groups', 'a list of dictionaries');
   }
 
-  #groupsOfRule(rule: Dict, host: Host, target: EvaluationTarget): Membership[] {
+  keyedGroups(rule: Dict, host: Host, target: EvaluationTarget): Membership[] {
     const source = sourceOfKey(rule, 'key');
     const [key] = this.#leniently(source, () => this.#values(rule.get('key') ?? null, target).map(revealed)) ?? [];
     if (key === undefined) return [];

@@ -82,9 +82,10 @@ export class Hostnames {
     const read = this.#readerOf(bar < 0 ? written : written.slice(0, bar).trim());
     return (instance) => {
       const value = bar < 0 ? read(instance) : this.applyFilters(read(instance), written.slice(bar));
-      // A colon would be taken for the start of a port.
-      const names = [value].flat().filter(isTruthy).map(toText);
-      return names.map((name) => (name.includes(':') ? this.safeName(name) : name));
+      return [value]
+        .flat()
+        .filter(isTruthy)
+        .map((name) => this.#withoutColon(toText(name)));
     };
   }
 
@@ -95,8 +96,13 @@ export class Hostnames {
     return (instance) => {
       const [prefix] = prefixes?.(instance) ?? [];
       const own = names(instance);
-      return prefix === undefined ? own : own.slice(0, 1).map((name) => prefix + separator + name);
+      return prefix === undefined ? own : own.slice(0, 1).map((name) => this.#withoutColon(prefix + separator + name));
     };
+  }
+
+  /** A colon would be taken for the start of a port. */
+  #withoutColon(name: string): string {
+    return name.includes(':') ? this.safeName(name) : name;
   }
 
   #readerOf(name: string): (instance: Dict) => Value {

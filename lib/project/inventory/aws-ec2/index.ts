@@ -50,7 +50,10 @@ export function readEc2Source(written: Dict, writer: SourceWriter, evaluate: Eva
       for (const [variable, { raw }] of variables) writer.setOnHost(host, variable, raw, source, true);
       constructed.compose(host, over(variables));
       constructed.join(host, constructed.conditionalGroups(over(ownVariables(host, writer))));
-      constructed.join(host, constructed.keyedGroups(host, over(ownVariables(host, writer))));
+      // Each rule sees the groups that those before it have made.
+      for (const rule of constructed.keyedRules()) {
+        constructed.join(host, constructed.keyedGroups(rule, host, over(ownVariables(host, writer))));
+      }
     }
   }
 }

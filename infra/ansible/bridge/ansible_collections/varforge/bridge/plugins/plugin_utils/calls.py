@@ -18,15 +18,12 @@ from ansible.inventory.host import Host
 from ansible.plugins.loader import lookup_loader, vars_loader
 from ansible.template import Templar, trust_as_template
 
-from .wire import decode, deferred, encode
+from .variables import LookupTemplar, Variables, evaluated, stand_in
+from .wire import decode, encode
 
 Message = dict[str, Any]
 
-EXPRESSIONS = {
-    "filter": "_args[0] | {}(*_args[1:], **_keywords)",
-    "test": "_args[0] is {}(*_args[1:], **_keywords)",
-    "lookup": "query('{}', *_args, **_keywords)",
-}
+OPERATORS = {"filter": "|", "test": "is"}
 
 
 class Plugins:
@@ -51,7 +48,7 @@ class Plugins:
         try:
             self.loader.set_basedir(call["playbookFolder"])
             reply = self.run_vars_plugin(call) if call["kind"] == "vars" else self.run_in_template(call)
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001 (a plugin may call sys.exit)
             reply = {
                 "error": str(error) or type(error).__name__,
                 "isUndefined": isinstance(error, AnsibleUndefinedVariable),
@@ -74,26 +71,28 @@ class Plugins:
             return sees
 
     def run_in_template(self, call: Message) -> Message:
-        kind, name = call.get("as", call["kind"]), call["name"]
+        kind, name = call.get("as") or call["kind"], call["name"]
         sees_variables = self.sees_variables(kind, name)
         if sees_variables is None:
             # Ansible only warns of a file that it cannot load.
             return {"missing": self.output.getvalue()}
         if call["kind"] == "exists":
             return {"value": True}
-        variables = {"_args": decode(call["args"]), "_keywords": decode(call["keywords"])}
-        if sees_variables:
-            first, names = self.ask({"ask": "variables"})
-            variables = {name: deferred(first + index) for index, name in enumerate(names)} | variables
-        expression = EXPRESSIONS[kind].format(name)
-        return {"value": json.loads(self.evaluate(f"({expression}) | varforge.bridge.encode", variables))}
+        args, keywords = decode(call["args"]), decode(call["keywords"])
+        first, names = self.ask({"ask": "variables"}) if sees_variables else (0, [])
+        variables = {variable: stand_in(first + index) for index, variable in enumerate(names)}
+        if kind == "lookup":
+            lookup = lookup_loader.get(name, loader=self.loader, templar=LookupTemplar(self.loader, variables))
+            return {"value": encode(lookup.run(evaluated(args), variables=Variables(variables), **evaluated(keywords)))}
+        expression = f"(_args[0] {OPERATORS[kind]} {name}(*_args[1:], **_keywords)) | varforge.bridge.encode"
+        return {"value": json.loads(self.evaluate(expression, variables | {"_args": args, "_keywords": keywords}))}
 
     def run_vars_plugin(self, call: Message) -> Message:
         plugin = vars_loader.get(call["name"])
         if plugin is None:
             return {"missing": ""}
-        # Ansible enables a collection's plugin by its name, and runs the repo's own unless that asks otherwise.
-        if not call["isEnabled"] and getattr(plugin, "REQUIRES_ENABLED", False):
+        # A plugin has one turn: first if it runs unasked, and otherwise where the settings name it.
+        if call["isEnabled"] != ("." in call["name"] or bool(getattr(plugin, "REQUIRES_ENABLED", False))):
             return {"value": encode({})}
         entities = [entity_of(described) for described in call["entities"]]
         return {"value": encode(plugin.get_vars(self.loader, call["folder"], entities) or {})}

@@ -14,9 +14,8 @@ import shutil
 import sys
 from typing import IO, Any, NoReturn
 
-from ansible.template import Templar, trust_as_template
-
 from .calls import Plugins
+from .variables import Unreadable, Variables
 from .wire import decode
 
 Message = dict[str, Any]
@@ -81,7 +80,7 @@ class Worker:
         reply = self.next_reply()
         self.start_watch()
         if "failed" in reply:
-            raise LookupError("Varforge could not evaluate a value that the plugin reads")
+            raise Unreadable("Varforge could not evaluate a value that the plugin reads")
         return reply["value"]
 
 
@@ -90,8 +89,7 @@ def read_slot(slot: int) -> Any:
 
 
 def supervise(channel: Channel, loader: Any, scratch: str) -> None:
-    # Imported once here, and not again in each worker.
-    Templar(loader=loader).evaluate_expression(trust_as_template("1 | varforge.bridge.encode | ansible.builtin.quote"))
+    Variables.read = read_slot
     with open(os.devnull, "w") as nowhere:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(nowhere.fileno(), stream.fileno())

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import base64
 import datetime
-import functools
-from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Set as AbstractSet
 from typing import Any
 
 from ansible.parsing.vault import EncryptedString, VaultHelper
 from ansible.template import is_trusted_as_template, trust_as_template
+
+from .variables import Variables, slot_of, stand_in
 
 LARGEST_EXACT_INT = 2**53 - 1
 MICROSECOND = datetime.timedelta(microseconds=1)
@@ -32,12 +34,15 @@ def encode(value: Any) -> Any:
         return {"tuple": [encode(member) for member in value]}
     if isinstance(value, (Sequence, Iterator, MappingView)):
         return [encode(member) for member in value]  # type: ignore[union-attr]
-    if isinstance(value, Set):
+    if isinstance(value, AbstractSet):
         return {"set": [_encode_key(member) for member in value]}
     return _encode_time(value) or {"object": type(value).__name__}
 
 
 def _encode_text(text: Any) -> Any:
+    slot = slot_of(text)
+    if slot is not None:
+        return encode(Variables.read(slot))
     ciphertext = VaultHelper.get_ciphertext(text, with_tags=False)
     if ciphertext:
         return {"vault": ciphertext}
@@ -62,12 +67,6 @@ def _encode_time(value: Any) -> dict[str, Any] | None:
     return None
 
 
-@functools.cache
-def deferred(slot: int) -> Any:
-    """Stands for a value that Varforge evaluates only if a plugin reads it, as Ansible does its own templates."""
-    return trust_as_template("{{ " + str(slot) + " | varforge.bridge.read }}")
-
-
 def _decode_datetime(fields: list[int]) -> datetime.datetime:
     year, month, day, hour, minute, second, microsecond, *offset = fields
     zone = datetime.timezone(datetime.timedelta(seconds=offset[0])) if offset else None
@@ -87,7 +86,7 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
     "timedelta": lambda count: int(count) * MICROSECOND,
     "template": trust_as_template,
     "vault": lambda ciphertext: EncryptedString(ciphertext=ciphertext),
-    "slot": deferred,
+    "slot": stand_in,
 }
 
 
