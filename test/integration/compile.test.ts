@@ -38,6 +38,11 @@ it('keeps floats, big integers and key order in the text form', async () => {
   expect(await compile.invoke({ json })).toEqual({ json: `{"hosts":{"db1":[{"value":${value}}]}}` });
 });
 
+it.runIf('rawJSON' in JSON)("keeps a big integer in the object form too, on Lambda's Node", async () => {
+  const body = JSON.stringify({ op: 'render', project: 'published', hosts: 'db1', templates: ['{{ 2 ** 64 + 1 }}'] });
+  expect(await (await fetch(compile.endpoint, { method: 'POST', body })).text()).toContain(':18446744073709551617}');
+});
+
 it('stores every update of a plan with saveFacts', async () => {
   const tasks = [1, 2, 3].map((n) => `    - set_fact: {cacheable: true, step${n}: ${n}}\n`).join('');
   const directory = temporaryDirectory({

@@ -1,15 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { ROUTES } from '../../lib/adapters/http/routes.js';
-import { ROOT, SHOP } from '../support/cli.js';
+import { copyOfShop, ROOT, SHOP } from '../support/cli.js';
+import { writeFiles } from '../support/directories.js';
 import { jsonReply, startFaultProxy } from '../support/fault-proxy.js';
 import { httpEvent, startStack } from '../support/stack.js';
 
 const read = (path) => parse(readFileSync(join(ROOT, path), 'utf8'));
 const { Resources: ROLES } = read('infra/resources/roles.yml');
 const { Resources: CALLERS } = read('infra/resources/callers.yml');
+const { Resources: REVIEW } = read('infra/resources/review.yml');
 
 const stack = await startStack();
 const sources = ['drop', 'ec2', 'ssm'].map((type) => ({ type }));
@@ -115,6 +117,63 @@ it("the policy for publishing allows the command's calls, and no others", async 
   lambda.reset();
   await stack.publish(SHOP, 'again');
   expectExactly([CALLERS.PublishPolicy.Properties]);
+});
+
+describe("a pull request's job", () => {
+  const startReview = () => {
+    const { environment } = read('serverless.yml').functions.review;
+    return stack.startFunction('compile', { ...settings, ...environment });
+  };
+
+  it('may add a revision and invoke the review function, and no more', async () => {
+    lambda.reset();
+    await stack.cli('publish published --no-current');
+    const [publishing, invoking, ...others] = REVIEW.PullRequestPolicy.Properties.PolicyDocument.Statement;
+    expectExactly([{ PolicyDocument: { Statement: [publishing] } }]);
+    expect(stack.s3.requests.map(({ headers }) => headers['if-none-match'])).toEqual(['*']);
+    expect(publishing.Condition).toEqual({ Null: { 's3:if-none-match': 'false' } });
+    expect(grantsOf([{ PolicyDocument: { Statement: [invoking, ...others] } }])).toEqual([
+      { action: 'lambda:InvokeFunction', resource: 'ReviewLambdaFunction' },
+    ]);
+  });
+
+  it('reads through a role that allows those calls, and no others', async () => {
+    lambda.reset();
+    const { invoke } = await startReview();
+    const requests = [
+      { op: 'facts.list' },
+      { op: 'facts.get', hostNames: ['web1'] },
+      { op: 'diff', base: 'published', playbook: 'site.yml' },
+      { op: 'inventory', project: 'live' },
+    ];
+    for (const request of requests) {
+      await fetch((await invoke({ project: 'synced', resultUrl: true, ...request })).resultUrl);
+    }
+    expectExactly(REVIEW.ReviewRole.Properties.Policies);
+  });
+
+  it('is refused whatever writes facts', async () => {
+    const { invoke } = await startReview();
+    const requests = [
+      { op: 'facts.set', facts: { web1: { a: 1 } } },
+      { op: 'facts.delete', hostNames: ['web1'] },
+      { op: 'facts.refresh' },
+      { op: 'plan', playbook: 'site.yml', saveFacts: true },
+    ];
+    for (const request of requests) {
+      expect((await invoke({ project: 'synced', ...request })).error.code, request.op).toBe('forbidden');
+    }
+    expect(stack.table.requests).toEqual([]);
+  });
+
+  it('compares its revision with the current one, as the deploy guide says', async () => {
+    const cwd = copyOfShop();
+    writeFiles(cwd, { 'inventory/host_vars/db1.yml': 'added: 1\n' });
+    const revision = (await stack.cli('publish published --no-current', { cwd })).stdout.trim();
+    const env = { AWS_ENDPOINT_URL_LAMBDA: (await startReview()).endpoint };
+    const { stdout } = await stack.cli(`diff published site.yml -C ${revision} --remote review`, { env });
+    expect(stdout).toContain('variable added on db1');
+  });
 });
 
 it('deploys every route behind IAM, and grants each as either reading or writing', () => {
