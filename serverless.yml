@@ -4,6 +4,7 @@ service: varforge
 params:
   default:
     allowReveal: "false"
+    allowRunReveal: "false"
     factTtlSeconds: "604800"
     logRetentionDays: 30
     memoryMegabytes: 3008
@@ -67,7 +68,10 @@ functions:
     role: HttpRole
     # API Gateway gives up after 30 seconds.
     timeout: 29
-    environment: *answering
+    environment: &running
+      <<: *answering
+      VARFORGE_ALLOW_RUN_REVEAL: ${param:allowRunReveal}
+      VARFORGE_RUN_TABLE: { Ref: RunTable }
     # There is no catch-all route: IAM grants each of these on its own.
     events:
       - httpApi: { method: POST, path: /v1/inventory, authorizer: &iam { type: aws_iam } }
@@ -77,13 +81,27 @@ functions:
       - httpApi: { method: POST, path: /v1/plan.saveFacts, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/explain, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/check, authorizer: *iam }
-      - httpApi: { method: POST, path: /v1/check.saveFacts, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/diff, authorizer: *iam }
+      - httpApi: { method: POST, path: /v1/run.start, authorizer: *iam }
+      - httpApi: { method: POST, path: /v1/run.start.saveFacts, authorizer: *iam }
+      - httpApi: { method: POST, path: /v1/run.next, authorizer: *iam }
+      - httpApi: { method: POST, path: /v1/run.get, authorizer: *iam }
+      - httpApi: { method: POST, path: /v1/run.file, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/facts.set, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/facts.get, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/facts.delete, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/facts.list, authorizer: *iam }
       - httpApi: { method: POST, path: /v1/facts.refresh, authorizer: *iam }
+
+  # IAM cannot tell one direct invocation from another, so runs have a function that readers are not granted.
+  run:
+    description: Answers direct invocations from orchestrators, runs included
+    handler: dist/functions/compile.handler
+    package:
+      patterns: [dist/functions/compile.mjs]
+    role: RunRole
+    timeout: 300
+    environment: *running
 
   refresh:
     description: Brings facts from the drop folder, EC2 and SSM into the table
@@ -111,4 +129,5 @@ resources:
   - ${file(infra/resources/roles.yml)}
   - ${file(infra/resources/callers.yml)}
   - ${file(infra/resources/review.yml)}
+  - ${file(infra/resources/runs.yml)}
   - ${file(infra/resources/alarms.yml)}

@@ -1380,221 +1380,6 @@ paths:
           $ref: "#/components/responses/500"
         "503":
           $ref: "#/components/responses/503"
-  /v1/check.saveFacts:
-    post:
-      operationId: check.saveFacts
-      summary: As check, and writes the facts that it set to the cache
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required:
-                - project
-              properties:
-                op:
-                  type: string
-                  const: check
-                project:
-                  type: string
-                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
-                factScope:
-                  description: Keeps apart the facts of equal host names in one project. Default `default`.
-                  type: string
-                resultUrl:
-                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
-                  type: boolean
-                inventory:
-                  description: "Inventory sources, relative to the project. Default: from ansible.cfg."
-                  type: array
-                  items:
-                    type: string
-                inventoryFiles:
-                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                      text:
-                        type: string
-                    required:
-                      - name
-                      - text
-                    additionalProperties: false
-                listingId:
-                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
-                  type: string
-                hosts:
-                  description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
-                  type: string
-                playbook:
-                  description: The playbook, relative to the project.
-                  type: string
-                play:
-                  description: The index of the play whose context is added. Default 0.
-                  type: integer
-                  minimum: 0
-                  maximum: 9007199254740991
-                extraVars:
-                  description: As `-e`.
-                  type: object
-                  propertyNames:
-                    type: string
-                  additionalProperties: {}
-                extraVarsFiles:
-                  description: "As `-e @file`: YAML, JSON or vault text, applied in order beneath `extraVars`."
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      name:
-                        type: string
-                      text:
-                        type: string
-                    required:
-                      - name
-                      - text
-                    additionalProperties: false
-                facts:
-                  description: Facts by host, used in place of cached ones and not stored.
-                  type: object
-                  propertyNames:
-                    type: string
-                  additionalProperties:
-                    type: object
-                    propertyNames:
-                      type: string
-                    additionalProperties: {}
-                env:
-                  description: All that `lookup('env')` sees.
-                  type: object
-                  propertyNames:
-                    type: string
-                  additionalProperties:
-                    type: string
-                secretEnv:
-                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
-                  type: array
-                  items:
-                    type: string
-                now:
-                  description: "The clock: ISO 8601 text, or seconds since the epoch."
-                  type:
-                    - string
-                    - number
-                seed:
-                  description: The source of unseeded randomness.
-                  type:
-                    - string
-                    - number
-                vaultPasswords:
-                  description: Passwords to try on vault files and values.
-                  type: array
-                  items:
-                    type: string
-                reveal:
-                  description: Show secrets in clear.
-                  type: boolean
-                dialect:
-                  description: "`legacy` expands `$name` references."
-                  type: string
-                  enum:
-                    - ansible
-                    - legacy
-                allowBrokenConditionals:
-                  description: As Ansible's `allow_broken_conditionals`.
-                  type: boolean
-                answers:
-                  description: Values for deferred lookups, plugins and prompts, by the `key` of their need.
-                  type: object
-                  propertyNames:
-                    type: string
-                  additionalProperties: {}
-                tags:
-                  description: As `--tags`.
-                  type: array
-                  items:
-                    type: string
-                skipTags:
-                  description: As `--skip-tags`.
-                  type: array
-                  items:
-                    type: string
-                results:
-                  description: Module results. The first entry whose fields match a payload is used.
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      id:
-                        type: string
-                      host:
-                        type: string
-                      source:
-                        type: string
-                      action:
-                        type: string
-                      register:
-                        type: string
-                      result:
-                        type: object
-                        propertyNames:
-                          type: string
-                        additionalProperties: {}
-                    required:
-                      - result
-                    additionalProperties: false
-                playbooks:
-                  description: Several playbooks, relative to the project.
-                  type: array
-                  items:
-                    type: string
-                all:
-                  description: The targets of varforge.yml, or else every playbook that the project has.
-                  type: boolean
-                saveFacts:
-                  description: Once the plan is complete, write the facts that it set to the cache.
-                  type: boolean
-                since:
-                  description: A project or revision. What it already had is not reported.
-                  type: string
-      responses:
-        "200":
-          description: The answer.
-          content:
-            application/json:
-              schema:
-                oneOf:
-                  - type: object
-                    required:
-                      - findings
-                    properties:
-                      findings: {}
-                      warnings:
-                        type: array
-                        items:
-                          $ref: "#/components/schemas/Diagnostic"
-                  - $ref: "#/components/schemas/StoredResult"
-        "400":
-          $ref: "#/components/responses/400"
-        "403":
-          $ref: "#/components/responses/403"
-        "404":
-          $ref: "#/components/responses/404"
-        "409":
-          $ref: "#/components/responses/409"
-        "413":
-          $ref: "#/components/responses/413"
-        "422":
-          $ref: "#/components/responses/422"
-        "500":
-          $ref: "#/components/responses/500"
-        "503":
-          $ref: "#/components/responses/503"
   /v1/diff:
     post:
       operationId: diff
@@ -1795,6 +1580,651 @@ paths:
                       - changes
                     properties:
                       changes: {}
+                      warnings:
+                        type: array
+                        items:
+                          $ref: "#/components/schemas/Diagnostic"
+                  - $ref: "#/components/schemas/StoredResult"
+        "400":
+          $ref: "#/components/responses/400"
+        "403":
+          $ref: "#/components/responses/403"
+        "404":
+          $ref: "#/components/responses/404"
+        "409":
+          $ref: "#/components/responses/409"
+        "413":
+          $ref: "#/components/responses/413"
+        "422":
+          $ref: "#/components/responses/422"
+        "500":
+          $ref: "#/components/responses/500"
+        "503":
+          $ref: "#/components/responses/503"
+  /v1/run.start:
+    post:
+      operationId: run.start
+      summary: Starts a run, and gives its first payloads
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required:
+                - project
+                - playbook
+              properties:
+                op:
+                  type: string
+                  const: run.start
+                project:
+                  type: string
+                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
+                factScope:
+                  description: Keeps apart the facts of equal host names in one project. Default `default`.
+                  type: string
+                resultUrl:
+                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
+                  type: boolean
+                inventory:
+                  description: "Inventory sources, relative to the project. Default: from ansible.cfg."
+                  type: array
+                  items:
+                    type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
+                hosts:
+                  description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
+                  type: string
+                playbook:
+                  type: string
+                  description: The playbook, relative to the project.
+                play:
+                  description: The index of the play whose context is added. Default 0.
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                extraVars:
+                  description: As `-e`.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties: {}
+                extraVarsFiles:
+                  description: "As `-e @file`: YAML, JSON or vault text, applied in order beneath `extraVars`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                facts:
+                  description: Facts by host, used in place of cached ones and not stored.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties: {}
+                env:
+                  description: All that `lookup('env')` sees.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
+                    type: string
+                now:
+                  description: "The clock: ISO 8601 text, or seconds since the epoch."
+                  type:
+                    - string
+                    - number
+                seed:
+                  description: The source of unseeded randomness.
+                  type:
+                    - string
+                    - number
+                vaultPasswords:
+                  description: Passwords to try on vault files and values.
+                  type: array
+                  items:
+                    type: string
+                reveal:
+                  description: Show secrets in clear.
+                  type: boolean
+                dialect:
+                  description: "`legacy` expands `$name` references."
+                  type: string
+                  enum:
+                    - ansible
+                    - legacy
+                allowBrokenConditionals:
+                  description: As Ansible's `allow_broken_conditionals`.
+                  type: boolean
+                answers:
+                  description: Values for deferred lookups, plugins and prompts, by the `key` of their need.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties: {}
+                tags:
+                  description: As `--tags`.
+                  type: array
+                  items:
+                    type: string
+                skipTags:
+                  description: As `--skip-tags`.
+                  type: array
+                  items:
+                    type: string
+                runId:
+                  description: "Makes a repeated start harmless. Default: a new one."
+                  type: string
+                  pattern: ^[\w.:-]{1,128}$
+                maxPayloads:
+                  description: The most payloads that `next` may hold. The rest come later.
+                  type: integer
+                  exclusiveMinimum: 0
+                  maximum: 9007199254740991
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - type: object
+                    required:
+                      - state
+                    properties:
+                      state: {}
+                      warnings:
+                        type: array
+                        items:
+                          $ref: "#/components/schemas/Diagnostic"
+                  - $ref: "#/components/schemas/StoredResult"
+        "400":
+          $ref: "#/components/responses/400"
+        "403":
+          $ref: "#/components/responses/403"
+        "404":
+          $ref: "#/components/responses/404"
+        "409":
+          $ref: "#/components/responses/409"
+        "413":
+          $ref: "#/components/responses/413"
+        "422":
+          $ref: "#/components/responses/422"
+        "500":
+          $ref: "#/components/responses/500"
+        "503":
+          $ref: "#/components/responses/503"
+  /v1/run.start.saveFacts:
+    post:
+      operationId: run.start.saveFacts
+      summary: As run.start, and writes the facts that it set to the cache
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required:
+                - project
+                - playbook
+              properties:
+                op:
+                  type: string
+                  const: run.start
+                project:
+                  type: string
+                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
+                factScope:
+                  description: Keeps apart the facts of equal host names in one project. Default `default`.
+                  type: string
+                resultUrl:
+                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
+                  type: boolean
+                inventory:
+                  description: "Inventory sources, relative to the project. Default: from ansible.cfg."
+                  type: array
+                  items:
+                    type: string
+                inventoryFiles:
+                  description: Inventory sources, in place of the default ones. Each is read as if it lay in the project under its name.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                listingId:
+                  description: Requests with the same id see the same listing of an `aws_ec2` inventory.
+                  type: string
+                hosts:
+                  description: A host pattern, default `all`. For `plan` and `check` it is `--limit`.
+                  type: string
+                playbook:
+                  type: string
+                  description: The playbook, relative to the project.
+                play:
+                  description: The index of the play whose context is added. Default 0.
+                  type: integer
+                  minimum: 0
+                  maximum: 9007199254740991
+                extraVars:
+                  description: As `-e`.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties: {}
+                extraVarsFiles:
+                  description: "As `-e @file`: YAML, JSON or vault text, applied in order beneath `extraVars`."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      text:
+                        type: string
+                    required:
+                      - name
+                      - text
+                    additionalProperties: false
+                facts:
+                  description: Facts by host, used in place of cached ones and not stored.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties: {}
+                env:
+                  description: All that `lookup('env')` sees.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: string
+                secretEnv:
+                  description: Names in `env` whose values are secret. One that `env` lacks is unknown.
+                  type: array
+                  items:
+                    type: string
+                now:
+                  description: "The clock: ISO 8601 text, or seconds since the epoch."
+                  type:
+                    - string
+                    - number
+                seed:
+                  description: The source of unseeded randomness.
+                  type:
+                    - string
+                    - number
+                vaultPasswords:
+                  description: Passwords to try on vault files and values.
+                  type: array
+                  items:
+                    type: string
+                reveal:
+                  description: Show secrets in clear.
+                  type: boolean
+                dialect:
+                  description: "`legacy` expands `$name` references."
+                  type: string
+                  enum:
+                    - ansible
+                    - legacy
+                allowBrokenConditionals:
+                  description: As Ansible's `allow_broken_conditionals`.
+                  type: boolean
+                answers:
+                  description: Values for deferred lookups, plugins and prompts, by the `key` of their need.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties: {}
+                tags:
+                  description: As `--tags`.
+                  type: array
+                  items:
+                    type: string
+                skipTags:
+                  description: As `--skip-tags`.
+                  type: array
+                  items:
+                    type: string
+                saveFacts:
+                  description: Write facts to the cache as their results arrive.
+                  type: boolean
+                runId:
+                  description: "Makes a repeated start harmless. Default: a new one."
+                  type: string
+                  pattern: ^[\w.:-]{1,128}$
+                maxPayloads:
+                  description: The most payloads that `next` may hold. The rest come later.
+                  type: integer
+                  exclusiveMinimum: 0
+                  maximum: 9007199254740991
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - type: object
+                    required:
+                      - state
+                    properties:
+                      state: {}
+                      warnings:
+                        type: array
+                        items:
+                          $ref: "#/components/schemas/Diagnostic"
+                  - $ref: "#/components/schemas/StoredResult"
+        "400":
+          $ref: "#/components/responses/400"
+        "403":
+          $ref: "#/components/responses/403"
+        "404":
+          $ref: "#/components/responses/404"
+        "409":
+          $ref: "#/components/responses/409"
+        "413":
+          $ref: "#/components/responses/413"
+        "422":
+          $ref: "#/components/responses/422"
+        "500":
+          $ref: "#/components/responses/500"
+        "503":
+          $ref: "#/components/responses/503"
+  /v1/run.next:
+    post:
+      operationId: run.next
+      summary: Takes a run's results and answers, and says what is next
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required:
+                - project
+                - runId
+              properties:
+                op:
+                  type: string
+                  const: run.next
+                project:
+                  type: string
+                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
+                resultUrl:
+                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
+                  type: boolean
+                runId:
+                  type: string
+                  pattern: ^[\w.:-]{1,128}$
+                  description: From the answer of `run.start`.
+                vaultPasswords:
+                  description: Passwords to try on vault files and values.
+                  type: array
+                  items:
+                    type: string
+                env:
+                  description: The values of the start's `secretEnv`.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: string
+                reveal:
+                  description: Show secrets in clear.
+                  type: boolean
+                results:
+                  description: Module results, by the `id` of their payload.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      result:
+                        type: object
+                        propertyNames:
+                          type: string
+                        additionalProperties: {}
+                    required:
+                      - id
+                      - result
+                    additionalProperties: false
+                answers:
+                  description: Values by the `key` of one of the run's needs.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties: {}
+                maxPayloads:
+                  description: The most payloads that `next` may hold. The rest come later.
+                  type: integer
+                  exclusiveMinimum: 0
+                  maximum: 9007199254740991
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - type: object
+                    required:
+                      - state
+                    properties:
+                      state: {}
+                      warnings:
+                        type: array
+                        items:
+                          $ref: "#/components/schemas/Diagnostic"
+                  - $ref: "#/components/schemas/StoredResult"
+        "400":
+          $ref: "#/components/responses/400"
+        "403":
+          $ref: "#/components/responses/403"
+        "404":
+          $ref: "#/components/responses/404"
+        "409":
+          $ref: "#/components/responses/409"
+        "413":
+          $ref: "#/components/responses/413"
+        "422":
+          $ref: "#/components/responses/422"
+        "500":
+          $ref: "#/components/responses/500"
+        "503":
+          $ref: "#/components/responses/503"
+  /v1/run.get:
+    post:
+      operationId: run.get
+      summary: A run's state, recap and next payloads
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required:
+                - project
+                - runId
+              properties:
+                op:
+                  type: string
+                  const: run.get
+                project:
+                  type: string
+                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
+                resultUrl:
+                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
+                  type: boolean
+                runId:
+                  type: string
+                  pattern: ^[\w.:-]{1,128}$
+                  description: From the answer of `run.start`.
+                vaultPasswords:
+                  description: Passwords to try on vault files and values.
+                  type: array
+                  items:
+                    type: string
+                env:
+                  description: The values of the start's `secretEnv`.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: string
+                reveal:
+                  description: Show secrets in clear.
+                  type: boolean
+                maxPayloads:
+                  description: The most payloads that `next` may hold. The rest come later.
+                  type: integer
+                  exclusiveMinimum: 0
+                  maximum: 9007199254740991
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - type: object
+                    required:
+                      - state
+                    properties:
+                      state: {}
+                      warnings:
+                        type: array
+                        items:
+                          $ref: "#/components/schemas/Diagnostic"
+                  - $ref: "#/components/schemas/StoredResult"
+        "400":
+          $ref: "#/components/responses/400"
+        "403":
+          $ref: "#/components/responses/403"
+        "404":
+          $ref: "#/components/responses/404"
+        "409":
+          $ref: "#/components/responses/409"
+        "413":
+          $ref: "#/components/responses/413"
+        "422":
+          $ref: "#/components/responses/422"
+        "500":
+          $ref: "#/components/responses/500"
+        "503":
+          $ref: "#/components/responses/503"
+  /v1/run.file:
+    post:
+      operationId: run.file
+      summary: A file that one of a run's payloads sends
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required:
+                - project
+                - runId
+                - path
+              properties:
+                op:
+                  type: string
+                  const: run.file
+                project:
+                  type: string
+                  description: A directory or s3://bucket/prefix; on Lambda, `name` or `name@revision`.
+                resultUrl:
+                  description: On Lambda, always put the answer in S3 and return `{resultUrl}`.
+                  type: boolean
+                runId:
+                  type: string
+                  pattern: ^[\w.:-]{1,128}$
+                  description: From the answer of `run.start`.
+                vaultPasswords:
+                  description: Passwords to try on vault files and values.
+                  type: array
+                  items:
+                    type: string
+                env:
+                  description: The values of the start's `secretEnv`.
+                  type: object
+                  propertyNames:
+                    type: string
+                  additionalProperties:
+                    type: string
+                reveal:
+                  description: Show secrets in clear.
+                  type: boolean
+                path:
+                  type: string
+                  description: From a payload's `files`.
+                sha256:
+                  description: Tells apart a vault file that is sent both decrypted and as it is.
+                  type: string
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - type: object
+                    required:
+                      - base64
+                    properties:
+                      base64: {}
                       warnings:
                         type: array
                         items:

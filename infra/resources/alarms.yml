@@ -45,6 +45,16 @@ Resources:
       Dimensions:
         - { Name: FunctionName, Value: { Ref: ReviewLambdaFunction } }
 
+  RunErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *anyInFiveMinutes
+      AlarmDescription: The run function crashed, timed out or ran out of memory
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions:
+        - { Name: FunctionName, Value: { Ref: RunLambdaFunction } }
+
   ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -60,6 +60,19 @@ Resources:
       Policies:
         - *readProjects
         - *answerRequests
+        - &keepRuns
+          PolicyName: keep-runs
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:Query, dynamodb:PutItem]
+                Resource: { Fn::GetAtt: [RunTable, Arn] }
+              - Effect: Allow
+                Action: [s3:PutObject, s3:GetObject]
+                Resource:
+                  - Fn::Sub: ${Bucket.Arn}/runs/*
+                  - Fn::Sub: ${Bucket.Arn}/run-results/*
         - PolicyName: log
           PolicyDocument:
             Version: "2012-10-17"
@@ -67,6 +80,22 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: { Fn::GetAtt: [HttpLogGroup, Arn] }
+
+  RunRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument: *forLambda
+      Policies:
+        - *readProjects
+        - *answerRequests
+        - *keepRuns
+        - PolicyName: log
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: { Fn::GetAtt: [RunLogGroup, Arn] }
 
   RefreshRole:
     Type: AWS::IAM::Role

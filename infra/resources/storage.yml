@@ -1,5 +1,6 @@
 Resources:
   # projects/<name>/ holds the repos, facts/ the drop folders, and results/ the answers that were too large to return.
+  # runs/ holds the large entries of runs, and run-results/ their large answers.
   Bucket:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate
@@ -24,6 +25,17 @@ Resources:
             Status: Enabled
             Prefix: results/
             ExpirationInDays: 1
+            NoncurrentVersionExpiration: { NoncurrentDays: 1 }
+          - Id: run-results
+            Status: Enabled
+            Prefix: run-results/
+            ExpirationInDays: 1
+            NoncurrentVersionExpiration: { NoncurrentDays: 1 }
+          # A day longer than a run lives.
+          - Id: runs
+            Status: Enabled
+            Prefix: runs/
+            ExpirationInDays: 8
             NoncurrentVersionExpiration: { NoncurrentDays: 1 }
           - Id: leftovers
             Status: Enabled

@@ -4,6 +4,7 @@ import { failureBody, type ResponseBody } from '../service/protocol/response-bod
 import type { ResponseOf } from '../service/protocol/responses.js';
 import { openService } from './open-service.js';
 import { plainResponse } from './plain-response.js';
+import { type Executor, RunDriver, type RunOptions, type RunRequest, type RunStatus } from './runs/driver.js';
 import type { Service } from './service.js';
 
 export interface VarforgeOptions {
@@ -72,6 +73,14 @@ export class Varforge {
 
   diff(fields: Fields<'diff'>): Promise<ResponseOf<'diff'>> {
     return this.request('diff', fields);
+  }
+
+  /**
+   * Starts a run, or resumes the one with `request.runId`, and has `executor` carry out each payload.
+   * @returns The last status: `succeeded`, `failed`, or `blocked` on a need that `options.answer` did not meet.
+   */
+  run(request: RunRequest, executor: Executor, options: RunOptions = {}): Promise<RunStatus> {
+    return new RunDriver((op, fields) => this.request(op, fields), request, executor, options).drive();
   }
 
   #answer(request: string | object): Promise<ResponseBody> {

@@ -7,6 +7,8 @@ import { retentionFromEnvironment } from '../facts/retention.js';
 import type { RefreshSetup } from '../facts/source.js';
 import type { ListingQuery } from '../project/inventory/listing.js';
 import type { Backend, Opening, OpenProject } from '../service/backend.js';
+import type { RunStore } from '../service/runs/store.js';
+import { WarmRuns } from '../service/runs/warm-runs.js';
 import { AwsStores } from './aws/stores.js';
 import { Ec2Listings } from './ec2/ec2-listings.js';
 import type { Environment } from './environment.js';
@@ -15,6 +17,7 @@ import { DirectoryTree, directoryFiles, isDirectory } from './files/directory-fi
 import { openProject } from './files/open-project.js';
 import { pinDirectory } from './files/pinned-tree.js';
 import { withInstallation } from './installation/with-installation.js';
+import { FileRunStore } from './runs/file-store.js';
 import {
   isProjectName,
   isRevisionId,
@@ -74,8 +77,14 @@ export function localBackend(environment: Environment, trust = false): Backend {
       const location = locate(reference, environment);
       if (environment.VARFORGE_FACT_TABLE) return stores.factCache(factProject(location, environment), scope);
       const retention = retentionFromEnvironment(environment);
-      return new FileFactCache({ directory: factDirectory(location), scope, retention });
+      return new FileFactCache({ directory: ownDirectory(location, 'facts'), scope, retention });
     },
+
+    async runStore(reference: string): Promise<RunStore> {
+      return new FileRunStore(ownDirectory(locate(reference, environment), 'runs'));
+    },
+
+    warmRuns: new WarmRuns(),
 
     async refreshSetup(reference: string, scope: string): Promise<RefreshSetup> {
       const { refreshSetup } = await import('./facts/refresh-sources.js');
@@ -121,8 +130,8 @@ function factProject(location: Location, environment: Environment): string {
   return (inOwnBucket && projectNameOf(location)) || s3Url(location);
 }
 
-/** A project in S3 has no folder here, so the working directory holds its facts. */
-function factDirectory(location: Location): string {
-  if ('directory' in location) return resolve(location.directory, OWN_FOLDER, 'facts');
-  return resolve(OWN_FOLDER, 's3-facts', encodeURIComponent(s3Url(location)));
+/** A project in S3 has no folder here, so the working directory holds its facts and runs. */
+function ownDirectory(location: Location, name: 'facts' | 'runs'): string {
+  if ('directory' in location) return resolve(location.directory, OWN_FOLDER, name);
+  return resolve(OWN_FOLDER, `s3-${name}`, encodeURIComponent(s3Url(location)));
 }

@@ -3,6 +3,8 @@ import type { FactCache } from '../facts/cache.js';
 import type { RefreshSetup } from '../facts/source.js';
 import type { EntryKind, ProjectFiles } from '../formats/project-files.js';
 import type { ListingQuery } from '../project/inventory/listing.js';
+import type { RunStore } from './runs/store.js';
+import type { WarmRuns } from './runs/warm-runs.js';
 
 /** What a directory held at one time: the entries of each folder, by the folder's path. */
 export interface Manifest {
@@ -66,6 +68,9 @@ export interface Backend {
   baseOf?(project: string, base: string): string;
   /** Every revision of a project has the same facts. */
   factCache(reference: string, scope: string): Promise<FactCache>;
+  /** Every revision of a project has the same runs. */
+  runStore(reference: string): Promise<RunStore>;
+  readonly warmRuns: WarmRuns;
   /** Where `facts.refresh` reads from. */
   refreshSetup(reference: string, scope: string): Promise<RefreshSetup>;
   /**

@@ -37,7 +37,7 @@ interface Opening {
 
 type Work<T> = (open: OpenFleet, openSide: OpenSide) => T;
 
-function timeOf(now: string | number | undefined): number {
+export function timeOf(now: string | number | undefined): number {
   if (now === undefined) return Date.now();
   // A time without a zone is UTC, whatever the machine's own zone is.
   const time =
@@ -45,6 +45,12 @@ function timeOf(now: string | number | undefined): number {
   const isIso = typeof now === 'number' || /^\d{4}-\d\d-\d\d/.test(now);
   if (isIso && time >= -62_135_596_800_000 && time < 253_402_300_800_000) return time;
   throw new VarforgeError('bad-request', `'now' must be ISO 8601 text or seconds since the epoch, not '${now}'`);
+}
+
+export function checkMayReveal({ reveal }: { reveal?: boolean | undefined }, { allowsReveal }: Backend): void {
+  if (!reveal || allowsReveal) return;
+  const hint = 'It is deployed without VARFORGE_ALLOW_REVEAL=true, or for runs VARFORGE_ALLOW_RUN_REVEAL=true.';
+  throw new VarforgeError('forbidden', 'this deployment reveals no secrets', { hint });
 }
 
 /** Does one request's I/O around its synchronous work. */
@@ -57,7 +63,7 @@ export class Compilation {
   private constructor(
     private readonly call: Call<CompilingOperation>,
     private readonly backend: Backend,
-    private readonly project: OpenProject,
+    readonly project: OpenProject,
     private readonly baseFiles: ProjectFiles | undefined,
     private readonly facts: RequestFacts,
     private readonly vaultPasswords: readonly string[],
@@ -69,10 +75,7 @@ export class Compilation {
 
   static async open(call: Call<CompilingOperation>, backend: Backend): Promise<Compilation> {
     const { request } = call;
-    if (request.reveal && !backend.allowsReveal) {
-      const hint = 'It is deployed without VARFORGE_ALLOW_REVEAL=true.';
-      throw new VarforgeError('forbidden', 'this deployment reveals no secrets', { hint });
-    }
+    checkMayReveal(request, backend);
     const other = request.op === 'diff' ? request.base : request.op === 'check' ? request.since : undefined;
     const references =
       other === undefined ? [request.project] : [request.project, backend.baseOf?.(request.project, other) ?? other];

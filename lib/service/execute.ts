@@ -8,6 +8,7 @@ import { refreshFacts } from './operations/facts-refresh.js';
 import { listInventory } from './operations/inventory.js';
 import { planPlaybook } from './operations/plan.js';
 import { renderTemplates } from './operations/render.js';
+import { advanceRun, getRun, getRunFile, startRun } from './operations/runs.js';
 import { compileVariables } from './operations/vars.js';
 import { type Call, parseCall } from './protocol/call.js';
 import type { Operation } from './protocol/request.js';
@@ -23,6 +24,10 @@ const HANDLERS: { [Op in Operation]: Handler<Op> } = {
   explain: explainVariable,
   check: checkProject,
   diff: diffProjects,
+  'run.start': startRun,
+  'run.next': advanceRun,
+  'run.get': getRun,
+  'run.file': getRunFile,
   'facts.set': setFacts,
   'facts.get': getFacts,
   'facts.delete': deleteFacts,

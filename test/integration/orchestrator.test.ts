@@ -1,42 +1,28 @@
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { orchestrate } from '../../examples/orchestrator/orchestrate.js';
-import { Varforge } from '../../lib/index.js';
-import { ROOT, run } from '../support/cli.js';
+import { CLI, copyOfShop, ROOT, run } from '../support/cli.js';
 import { temporaryDirectory } from '../support/directories.js';
 
-it('runs the example to its end', async () => {
-  const { stdout, status } = await run('npx', ['tsx', 'examples/orchestrator/main.ts'], { cwd: ROOT });
-  expect(status).toBe(0);
-  expect(stdout).toContain('web2 -> lb1: Take the host out of the pool\n');
-  expect(stdout).toMatch(/password\nweb3: Restart the shop\nlb1: Write the pool\n17 payloads, 0 failed.\n$/);
-});
-
-function orchestrating(tasks: string, execute) {
-  const project = temporaryDirectory({
-    hosts: 'a\nb\n',
-    'site.yml': `- hosts: all\n  gather_facts: false\n  tasks:\n${tasks}`,
-  });
-  return orchestrate(
-    new Varforge({ environment: {} }),
-    { project, inventory: ['hosts'], playbook: 'site.yml' },
-    execute,
-  );
+/** A folder in which `varforge` is installed, as a package and as a command. */
+function withPackage(): { cwd: string; env: object } {
+  const cwd = temporaryDirectory({ 'package.json': '{"type": "module"}' });
+  mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
+  symlinkSync(ROOT, join(cwd, 'node_modules/varforge'));
+  symlinkSync(CLI, join(cwd, 'node_modules/.bin/varforge'));
+  return { cwd, env: { PATH: `${cwd}/node_modules/.bin:${process.env.PATH}` } };
 }
 
-it('feeds results to later tasks, and runs nothing more on a host that failed', async () => {
-  const tasks = `
-    - {command: list, register: listing}
-    - {command: "rm {{ item }}", loop: "{{ listing.stdout_lines }}"}
-    - command: done`;
-  const ran = [];
-  await orchestrating(tasks, async ({ host, args }) => {
-    ran.push(`${host} ${args._raw_params}`);
-    return { rc: host === 'b' ? 1 : 0, stdout_lines: ['x', 'y'] };
+it('runs the example to its end, and exits with 1 where a host fails', async () => {
+  const place = withPackage();
+  cpSync(copyOfShop(), join(place.cwd, 'shop'), { recursive: true });
+  cpSync(join(ROOT, 'examples/orchestrator'), join(place.cwd, 'orchestrator'), { recursive: true });
+  const example = (...args) => run(join(ROOT, 'node_modules/.bin/tsx'), ['orchestrator/main.ts', ...args], place);
+  const [good, bad] = await Promise.all([example(), example('web1')]);
+  expect(good.stdout).toContain('web2 -> lb1: Take the host out of the pool\n');
+  expect(good).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/web3: Restart the shop\n(.*\n)+Run \S+: succeeded\n$/),
   });
-  expect(ran).toEqual(['a list', 'b list', 'a rm x', 'a rm y', 'a done']);
-});
-
-it('stops at a need that no result can meet', async () => {
-  const tasks = `    - command: "{{ lookup('pipe', 'date') }}"`;
-  await expect(orchestrating(tasks, async () => ({}))).rejects.toThrow(/site.yml:4 on a needs .*pipe:date/);
+  expect(bad).toMatchObject({ status: 1, stderr: expect.stringContaining('the disk is full') });
 });

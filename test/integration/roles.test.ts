@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
@@ -10,6 +11,7 @@ import { httpEvent, startStack } from '../support/stack.js';
 
 const read = (path) => parse(readFileSync(join(ROOT, path), 'utf8'));
 const { Resources: ROLES } = read('infra/resources/roles.yml');
+const { Resources: RUNS } = read('infra/resources/runs.yml');
 const { Resources: CALLERS } = read('infra/resources/callers.yml');
 const { Resources: REVIEW } = read('infra/resources/review.yml');
 
@@ -45,7 +47,10 @@ function callsMade(): string[][] {
   };
   return [
     ...stack.s3.requests.map(ofS3),
-    ...stack.table.requests.map(({ operation }) => [`dynamodb:${operation}`, 'FactTable']),
+    ...stack.table.requests.map(({ operation, body }) => [
+      `dynamodb:${operation}`,
+      body.includes('estate-runs') ? 'RunTable' : 'FactTable',
+    ]),
     ...stack.other.requests.map(ofOther),
     ...lambda.requests.map(() => ['lambda:InvokeFunction', 'RefreshLambdaFunction']),
   ];
@@ -81,8 +86,9 @@ function expectExactly(documents): void {
 
 it.each([
   ['compile', 'CompileRole', (request) => request, (response) => response],
+  ['compile', 'RunRole', (request) => request, (response) => response],
   ['http', 'HttpRole', ({ op, ...body }) => httpEvent(`/v1/${op}`, body), ({ body }) => JSON.parse(body)],
-])('the role of %s allows its calls, and no others', async (name, role, wrap, unwrap) => {
+])('the bundle %s makes the calls that %s allows, and no others', async (name, role, wrap, unwrap) => {
   lambda.reset();
   lambda.inject(async () => jsonReply(200, { json: '{"sources":{}}' }));
   const remote = { VARFORGE_REFRESH_FUNCTION: 'refresh', AWS_ENDPOINT_URL_LAMBDA: lambda.endpoint };
@@ -94,8 +100,15 @@ it.each([
     { op: 'facts.refresh' },
     { op: 'diff', base: 'published', playbook: 'site.yml' },
     { op: 'vars', resultUrl: true },
-    { op: 'inventory', project: 'live', listingId: name },
+    { op: 'inventory', project: 'live', listingId: role },
   ];
+  const run = {
+    op: 'run.start',
+    runId: role,
+    playbook: 'site.yml',
+    extraVars: { large: randomBytes(30_000).toString('hex') },
+  };
+  if (role !== 'CompileRole') requests.push({ ...run, resultUrl: true });
   for (const request of requests) {
     const { error, resultUrl } = unwrap(await invoke(wrap({ project: 'synced', ...request })));
     expect(error).toBeUndefined();
@@ -176,12 +189,21 @@ describe("a pull request's job", () => {
   });
 });
 
-it('deploys every route behind IAM, and grants each as either reading or writing', () => {
+it('deploys every route behind IAM, and grants each as reading, writing or running', () => {
   const deployed = read('serverless.yml').functions.http.events.map(({ httpApi }) => httpApi);
   expect(deployed).toEqual(ROUTES.map(({ path }) => ({ method: 'POST', path, authorizer: { type: 'aws_iam' } })));
-  const granted = (name) => grantsOf([CALLERS[name].Properties]).map(({ resource }) => resource.replace(/.*POST/, ''));
+  const granted = (name) =>
+    grantsOf([{ ...CALLERS, ...RUNS }[name].Properties]).map(({ resource }) => resource.replace(/.*POST/, ''));
   const writes = (path) => /saveFacts|facts\.(?:set|delete|refresh)/.test(path);
-  const paths = ROUTES.map(({ path }) => path);
+  const all = ROUTES.map(({ path }) => path);
+  const [paths, ofRuns] = [false, true].map((wanted) => all.filter((path) => path.startsWith('/v1/run.') === wanted));
+  expect(granted('RunPolicy')).toEqual([...ofRuns, 'RunLambdaFunction']);
   expect(granted('ReadPolicy')).toEqual(paths.filter((path) => !writes(path)));
   expect(granted('WriteFactsPolicy')).toEqual(paths.filter(writes));
+});
+
+it('gives the run table to the http and run functions alone', () => {
+  const { provider, functions } = parse(readFileSync(join(ROOT, 'serverless.yml'), 'utf8'), { merge: true });
+  const hasTable = (name) => 'VARFORGE_RUN_TABLE' in { ...provider.environment, ...functions[name].environment };
+  expect(Object.keys(functions).filter(hasTable)).toEqual(['http', 'run']);
 });

@@ -30,6 +30,7 @@ export async function startStack() {
     AWS_ENDPOINT_URL_DYNAMODB: table.endpoint,
     VARFORGE_BUCKET: 'estate',
     VARFORGE_FACT_TABLE: 'estate-facts',
+    VARFORGE_RUN_TABLE: 'estate-runs',
   };
   const client = new S3Client({ endpoint: store.endpoint, forcePathStyle: true });
   const children = [];

@@ -5,13 +5,14 @@ import type { Limits } from '../../diagnostics/limits.js';
 import type { FactCache } from '../../facts/cache.js';
 import { retentionFromEnvironment } from '../../facts/retention.js';
 import type { OpenProject, Pin } from '../../service/backend.js';
+import type { RunStore } from '../../service/runs/store.js';
 import { type Environment, requiredSetting } from '../environment.js';
 import type { Snapshot } from '../files/memory-files.js';
 import { openProject } from '../files/open-project.js';
 import { isRevisionId, type S3Location, s3Url } from '../s3/location.js';
 import type { S3Projects } from '../s3/projects.js';
 
-/** Projects in S3 and facts in DynamoDB. Each client's code is loaded on first use, so that a process starts fast. */
+/** Projects in S3, and facts and runs in DynamoDB. Each client's code is loaded on first use, so that a process starts fast. */
 export class AwsStores {
   #s3: S3Client | undefined;
   #dynamo: DynamoDBClient | undefined;
@@ -42,6 +43,18 @@ export class AwsStores {
     const [{ S3Projects }, client] = await Promise.all([import('../s3/projects.js'), this.s3()]);
     this.#projects ??= new S3Projects(client, this.limits);
     return this.#projects.snapshot(location);
+  }
+
+  async runStore(project: string): Promise<RunStore> {
+    const table = requiredSetting(this.environment, 'VARFORGE_RUN_TABLE');
+    const [{ DynamoRunStore }, { dynamoClient }, { Bucket }] = await Promise.all([
+      import('../runs/dynamo-store.js'),
+      import('./dynamo-client.js'),
+      import('../s3/bucket.js'),
+    ]);
+    this.#dynamo ??= dynamoClient(this.environment);
+    const bucket = new Bucket(await this.s3(), requiredSetting(this.environment, 'VARFORGE_BUCKET'));
+    return new DynamoRunStore({ client: this.#dynamo, table, bucket, project });
   }
 
   async factCache(project: string, scope: string): Promise<FactCache> {

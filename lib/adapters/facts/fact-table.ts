@@ -9,21 +9,26 @@ import { callAws } from '../aws/clients.js';
 
 /** Creates the table that infra/ describes for a deployment. @returns false if it was there already. */
 export function createFactTable(client: DynamoDBClient, table: string): Promise<boolean> {
-  return callAws(`create the fact table ${table}`, () => create(client, table));
+  return callAws(`create the fact table ${table}`, () => createTable(client, table, { space: 'S', host: 'S' }));
 }
 
-async function create(client: DynamoDBClient, table: string): Promise<boolean> {
+/** @param keys The types of the partition key and then the sort key, by name. Items expire by `expiresAt`. */
+export async function createTable(
+  client: DynamoDBClient,
+  table: string,
+  keys: Record<string, 'S' | 'N'>,
+): Promise<boolean> {
   const creation = new CreateTableCommand({
     TableName: table,
     BillingMode: 'PAY_PER_REQUEST',
-    AttributeDefinitions: [
-      { AttributeName: 'space', AttributeType: 'S' },
-      { AttributeName: 'host', AttributeType: 'S' },
-    ],
-    KeySchema: [
-      { AttributeName: 'space', KeyType: 'HASH' },
-      { AttributeName: 'host', KeyType: 'RANGE' },
-    ],
+    AttributeDefinitions: Object.entries(keys).map(([AttributeName, AttributeType]) => ({
+      AttributeName,
+      AttributeType,
+    })),
+    KeySchema: Object.keys(keys).map((AttributeName, index) => ({
+      AttributeName,
+      KeyType: index === 0 ? 'HASH' : 'RANGE',
+    })),
   });
   const created = await succeeds(client.send(creation), 'ResourceInUseException');
   await waitUntilTableExists({ client, minDelay: 0.1, maxDelay: 2, maxWaitTime: 120 }, { TableName: table });

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   appendFileSync,
   existsSync,
@@ -15,7 +14,7 @@ import { backOff } from '../../facts/back-off.js';
 import type { CacheEntry, FactCache, FactReading, NameIndex, StoredRecord } from '../../facts/cache.js';
 import { RECORD_JSON, recordJson } from '../../facts/record-json.js';
 import { DEFAULT_RETENTION, type Retention } from '../../facts/retention.js';
-import { onDisk } from '../files/on-disk.js';
+import { onDisk, safeName, unless } from '../files/on-disk.js';
 import { StoredIndex } from './name-index.js';
 
 /** After this long, a lock is taken to be that of a process that died. */
@@ -153,15 +152,6 @@ function jsonOf(text: string): unknown {
   }
 }
 
-function unless<T>(code: string, access: () => T): T | undefined {
-  try {
-    return access();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === code) return undefined;
-    throw error;
-  }
-}
-
 function fileName(host: string): string {
   return `${safeName(host)}.json`;
 }
@@ -170,10 +160,4 @@ function fileName(host: string): string {
 function hostInName(name: string): string | undefined {
   const stem = name.slice(0, name.lastIndexOf('-'));
   return [stem, stem.replaceAll('_', '.')].find((host) => fileName(host) === name);
-}
-
-/** Readable, and distinct on any file system, whatever the name's case, length or characters. */
-function safeName(name: string): string {
-  const digest = createHash('sha256').update(JSON.stringify(name)).digest('hex');
-  return `${name.slice(0, 64).replace(/[^\w-]/g, '_')}-${digest.slice(0, 16)}`;
 }

@@ -8,7 +8,9 @@ import type { Backend, OpenProject, Pin } from '../../service/backend.js';
 import { execute } from '../../service/execute.js';
 import { type Call, parseCall } from '../../service/protocol/call.js';
 import { onlyReads } from '../../service/protocol/only-reads.js';
+import { isRunOperation } from '../../service/protocol/request.js';
 import { failureBody, type ResponseBody } from '../../service/protocol/response-body.js';
+import { WarmRuns } from '../../service/runs/warm-runs.js';
 import { underOwnRole } from '../aws/clients.js';
 import { AwsStores } from '../aws/stores.js';
 import { Ec2Listings } from '../ec2/ec2-listings.js';
@@ -32,12 +34,13 @@ export interface DeploymentOptions {
   readonly refreshSetup?: (context: RefreshContext) => Promise<RefreshSetup>;
 }
 
-/** What a warm function keeps between requests: its clients, and the projects that it has read. */
+/** What a warm function keeps between requests: its clients, the projects that it has read, and its runs. */
 export class Deployment {
   readonly #limits: Limits;
   readonly #stores: AwsStores;
   readonly #log: RequestLog;
   readonly #ec2: Ec2Listings;
+  readonly #warmRuns = new WarmRuns();
   #vault: VaultParameters | undefined;
 
   constructor(
@@ -88,6 +91,12 @@ export class Deployment {
   ): Promise<ResponseBody> {
     const call = withBudget(new Budget(this.#limits), () => parseCall(request));
     record.op = call.request.op;
+    const isRun = isRunOperation(call.request.op);
+    if (isRun && !this.environment.VARFORGE_RUN_TABLE) {
+      throw new VarforgeError('forbidden', 'this function has no access to runs', {
+        hint: "Ask the stack's `run` function.",
+      });
+    }
     if (this.environment.VARFORGE_READ_ONLY === 'true' && !onlyReads(call.request)) {
       const hint = 'Send the request to the compile function.';
       throw new VarforgeError('forbidden', 'this function changes nothing that is stored', { hint });
@@ -96,22 +105,25 @@ export class Deployment {
     const answer =
       call.request.op === 'facts.refresh' && !this.options.refreshSetup
         ? await this.#handToRefresh(call)
-        : await execute(call.data, this.#backend(clock.deadline, record));
+        : await execute(call.data, this.#backend(clock.deadline, record, isRun));
     // A failure always comes inline, so that a state machine can branch on it.
     if (answer.errorCode || (!call.request.resultUrl && fits(answer))) return answer;
     record.storedBytes = answer.byteLength;
     const { storeResult } = await import('./result-store.js');
-    return storeResult(answer, await this.#stores.s3(), this.#bucket());
+    return storeResult(answer, await this.#stores.s3(), this.#bucket(), isRun ? 'run-results/' : 'results/');
   }
 
-  #backend(deadline: number | undefined, record: RequestRecord): Backend {
+  #backend(deadline: number | undefined, record: RequestRecord, isRun: boolean): Backend {
+    const { VARFORGE_ALLOW_REVEAL, VARFORGE_ALLOW_RUN_REVEAL } = this.environment;
     return {
       limits: this.#limits,
       deadline,
-      allowsReveal: this.environment.VARFORGE_ALLOW_REVEAL === 'true',
+      allowsReveal: VARFORGE_ALLOW_REVEAL === 'true' || (isRun && VARFORGE_ALLOW_RUN_REVEAL === 'true'),
       openProject: (reference, opening) => this.#openProject(reference, opening?.pin, record),
       baseOf: (project, base) => (isRevisionId(base) ? `${parseProjectName(project).name}@${base}` : base),
       factCache: (reference, scope) => this.#factCache(reference, scope),
+      runStore: (reference) => this.#stores.runStore(parseProjectName(reference).name),
+      warmRuns: this.#warmRuns,
       refreshSetup: (reference, scope) => this.#refreshSetup(reference, scope),
       list: (query, listingId) => this.#list(query, listingId),
       vaultPasswords: (reference) => this.#vaultPasswords(reference),

@@ -4,6 +4,7 @@ import type { Dict } from '../../python/dict.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
 import type { WalkPolicy } from '../../tasks/policy.js';
 import { AS_ANSIBLE } from '../../tasks/policy.js';
+import { Recap } from '../../tasks/recap.js';
 import { ResultBook, type ResultEntry } from '../../tasks/results.js';
 import type { Listener, Run } from '../../tasks/run.js';
 import type { Backend } from '../backend.js';
@@ -35,6 +36,7 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
   const { request } = call;
   const compilation = await Compilation.open(call, backend);
   await compilation.prefetchFacts((fleet) => selectHosts(fleet, request));
+  const { revision } = compilation.project.pin();
   const { answer, updates } = await compilation.compute((open) => {
     const fleet = open();
     const [writer, encoder] = [new ResponseWriter('{"payloads":['), new Encoder(fleet.session.reveal)];
@@ -51,9 +53,10 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
       },
       ...(saved && { facts: (host: string, facts: Dict, setBy?: string) => saved.facts(host, facts, setBy) }),
     };
-    runPlaybook(newRun(call, backend, fleet, listener, AS_ANSIBLE), request.playbook);
+    const recap = new Recap();
+    runPlaybook({ ...newRun(call, backend, fleet, listener, AS_ANSIBLE), recap }, request.playbook);
     return {
-      answer: writer.finish(']', { complete, ...compilation.trailer() }),
+      answer: writer.finish(']', { complete, hosts: recap.hosts, revision, ...compilation.trailer() }),
       updates: (complete && saved?.updates) || [],
     };
   });

@@ -68,6 +68,8 @@ function describeIssue(issue: z.core.$ZodIssue, op: Operation, data: Dict): Varf
     }
     case 'invalid_value':
       return badRequest(`'${field}' must be one of ${issue.values.join(', ')}`);
+    case 'invalid_format':
+      return badRequest(`'${field}' must match ${issue.pattern}`);
     case 'too_small':
       return badRequest(`'${field}' is too small`);
     default:

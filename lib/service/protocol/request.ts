@@ -83,6 +83,22 @@ const machines = {
 
 const hostNames = described(names, 'Inventory host names.');
 
+const runId = z.string().check(z.regex(/^[\w.:-]{1,128}$/));
+const maxPayloads = optional(
+  z.int().check(z.positive()),
+  'The most payloads that `next` may hold. The rest come later.',
+);
+
+/** Nothing that opens a secret is stored with a run, so each call carries it. */
+const runCall = {
+  project: project.project,
+  resultUrl: project.resultUrl,
+  runId: described(runId, 'From the answer of `run.start`.'),
+  vaultPasswords: compilation.vaultPasswords,
+  env: optional(z.record(z.string(), z.string()), "The values of the start's `secretEnv`."),
+  reveal: compilation.reveal,
+};
+
 /** One schema for each operation. Validation, the library's types and the OpenAPI document all come from here. */
 export const REQUEST_SCHEMAS = {
   inventory: z.strictObject({ op: z.literal('inventory'), ...compilation }),
@@ -118,7 +134,6 @@ export const REQUEST_SCHEMAS = {
     ...compilation,
     ...run,
     ...estate,
-    saveFacts,
     since: optional(z.string(), 'A project or revision. What it already had is not reported.'),
   }),
   diff: z.strictObject({
@@ -127,6 +142,33 @@ export const REQUEST_SCHEMAS = {
     ...run,
     shard,
     base: described(z.string(), 'The project or revision to compare with.'),
+  }),
+  'run.start': z.strictObject({
+    op: z.literal('run.start'),
+    ...compilation,
+    tags: run.tags,
+    skipTags: run.skipTags,
+    playbook: described(z.string(), 'The playbook, relative to the project.'),
+    saveFacts: optional(z.boolean(), 'Write facts to the cache as their results arrive.'),
+    runId: optional(runId, 'Makes a repeated start harmless. Default: a new one.'),
+    maxPayloads,
+  }),
+  'run.next': z.strictObject({
+    op: z.literal('run.next'),
+    ...runCall,
+    results: optional(
+      z.array(z.strictObject({ id: z.string(), result: data })),
+      'Module results, by the `id` of their payload.',
+    ),
+    answers: optional(data, "Values by the `key` of one of the run's needs."),
+    maxPayloads,
+  }),
+  'run.get': z.strictObject({ op: z.literal('run.get'), ...runCall, maxPayloads }),
+  'run.file': z.strictObject({
+    op: z.literal('run.file'),
+    ...runCall,
+    path: described(z.string(), "From a payload's `files`."),
+    sha256: optional(z.string(), 'Tells apart a vault file that is sent both decrypted and as it is.'),
   }),
   'facts.set': z.strictObject({
     op: z.literal('facts.set'),
@@ -151,3 +193,7 @@ export type RequestOf<Op extends Operation> = z.infer<(typeof REQUEST_SCHEMAS)[O
 export type Request = RequestOf<Operation>;
 
 export const OPERATIONS = Object.keys(REQUEST_SCHEMAS) as Operation[];
+
+export function isRunOperation(op: Operation): boolean {
+  return op.startsWith('run.');
+}

@@ -29,14 +29,13 @@ export class LiveWalk {
   ending: Ending | undefined;
   readonly #steps: Walk<boolean>;
 
-  /** @param openFleet The fleet must put its questions to the asker that it is given. */
-  constructor(openFleet: (asker: Questions) => Fleet, { playbook, answers, onFacts }: LiveWalkOptions) {
+  constructor(fleet: Fleet, { playbook, answers, onFacts }: LiveWalkOptions) {
     const questions = new Questions(
       answers,
       () => run.steps,
       () => fleet.forgetEvaluations(),
     );
-    const fleet = openFleet(questions);
+    Object.assign(fleet.session, { asker: questions });
     const listener: Listener = {
       // No task may be passed over because it is in doubt.
       payload({ status, needs }) {
@@ -48,6 +47,22 @@ export class LiveWalk {
     const { live, recap } = this;
     const run: Run = { fleet, listener, recap, live, results: live, policy: AS_ANSIBLE, steps: 0 };
     this.#steps = walkPlaybook(run, playbook);
+  }
+
+  /** Everything that some host is waiting for, but results. */
+  get needs(): Need[] {
+    const { ending, live } = this;
+    const all = ending
+      ? ending.state === 'blocked'
+        ? ending.needs
+        : []
+      : [...live.waits.values()].flatMap(({ needs }) => needs);
+    return [...new Map(all.map((need) => ['key' in need ? need.key : JSON.stringify(need), need])).values()];
+  }
+
+  /** Whether it waits for something that is never stored, and that another call may have brought. */
+  get lacksSecrets(): boolean {
+    return this.needs.some((need) => String(need.kind) === 'vault' || ('key' in need && need.key.startsWith('env:')));
   }
 
   /** Goes as far as the results and answers allow. If this throws, the walk is of no more use. */

@@ -40,7 +40,7 @@ describe('the HTTP API', () => {
     },
   );
 
-  it.each(['plan', 'check'])('saves the facts of %s only on a route of their own', async (op) => {
+  it.each(['plan', 'run.start'])('saves the facts of %s only on a route of their own', async (op) => {
     expect(await post(`/v1/${op}`, '{"saveFacts":true}')).toMatchObject({
       status: 403,
       error: { hint: `Use /v1/${op}.saveFacts.` },
