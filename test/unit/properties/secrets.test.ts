@@ -2,6 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { execute } from '../../../lib/service/execute.js';
 import { ask, memoryBackend } from '../../support/ask.js';
 import { playOf } from '../../support/plays.js';
+import { localRun } from '../../support/runs.js';
 import { MARKER, SECRET_SOURCES } from '../../support/secret-sources.js';
 import { VAULT_PASSWORD, vaultFile } from '../../support/vault.js';
 
@@ -174,6 +175,19 @@ describe.each(Object.entries(SECRET_SOURCES))('a marker from %s', (name, source)
   });
 
   it('is in no answer about a playbook', () => expectHiddenInPlays(source, tasksFor(name)));
+
+  it('is in no answer about a run', async () => {
+    const { files, request: { vaultPasswords, env, ...request } = {} } = source(MARKER);
+    const tasks = ['set_fact: {kept: "{{ secret }}", cacheable: true}', 'ping:', 'command: "{{ secret }}"'];
+    const run = localRun({ ...files, 'site.yml': playOf(...tasks) });
+    const opening = { vaultPasswords, env };
+    const started = await run.start({ ...request, ...opening, saveFacts: true });
+    const results = started.next.map(({ id }) => ({ id, result: {} }));
+    const blocked = await run.ask('run.next', { results, ...opening });
+    expect(blocked).toMatchObject({ state: 'blocked', needs: [{ kind: 'reveal' }] });
+    const answers = [started, blocked, await run.ask('run.get', opening)];
+    expect(JSON.stringify(answers)).not.toContain(MARKER);
+  });
 });
 
 it('keeps the marker of a task that is secret itself out of every answer', () => {
@@ -187,3 +201,13 @@ it.each([
   ['encrypted', (text) => ({ files: secretFiles(text, vaultFile), request: { vaultPasswords: [VAULT_PASSWORD] } })],
   ['ignored', (text) => ({ files: { ...secretFiles(text, String), '.gitignore': 'sealed*\nbroken.yml\n' } })],
 ])('keeps the marker in a file that is %s out of every answer', (_, source) => expectHiddenInPlays(source, FILE_TASKS));
+
+it.each([
+  ['encrypted', { own: vaultFile(MARKER) }],
+  ['ignored', { own: MARKER, '.gitignore': 'own\n' }],
+])('sends a file that is %s from a run only with `reveal`', async (_, files) => {
+  const run = localRun({ ...files, 'site.yml': playOf('copy: src=own dest=/a') }, { vaultPasswords: [VAULT_PASSWORD] });
+  expect(await run.start()).toMatchObject({ state: 'blocked', needs: [{ kind: 'reveal' }] });
+  expect(await run.ask('run.file', { path: 'own' })).toMatchObject({ error: { code: 'forbidden' } });
+  expect(atob((await run.ask('run.file', { path: 'own', reveal: true })).base64)).toBe(MARKER);
+});
