@@ -1,6 +1,5 @@
 import { Budget, withBudget } from '../diagnostics/budget.js';
 import type { Backend } from './backend.js';
-import { checkProject } from './operations/check.js';
 import { diffProjects } from './operations/diff.js';
 import { explainVariable } from './operations/explain.js';
 import { deleteFacts, getFacts, listFacts, setFacts } from './operations/facts.js';
@@ -22,7 +21,8 @@ const HANDLERS: { [Op in Operation]: Handler<Op> } = {
   render: renderTemplates,
   plan: planPlaybook,
   explain: explainVariable,
-  check: checkProject,
+  // It brings the names of every built-in module, which no other operation should wait for.
+  check: async (call, backend) => (await import('./operations/check.js')).checkProject(call, backend),
   diff: diffProjects,
   'run.start': startRun,
   'run.next': advanceRun,
