@@ -111,7 +111,9 @@ export class RunDriver implements RunContext {
     while (this.#unsent.length > 0) {
       let bytes = 0;
       const isTooMany = (each: Reported, index: number): boolean => {
-        bytes += Buffer.byteLength(JSON.stringify(each));
+        bytes += Buffer.byteLength(
+          JSON.stringify(each, (_, value) => (typeof value === 'bigint' ? `${value}` : value)),
+        );
         return index > 0 && bytes > BYTES_IN_A_CALL;
       };
       const count = this.#unsent.findIndex(isTooMany);
