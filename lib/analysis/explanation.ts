@@ -2,11 +2,12 @@ import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
 import type { LayeredDefinition, Scope } from '../eval/scope.js';
+import { deferralOf } from '../eval/unknown/deferral.js';
 import type { Fleet } from '../hosts/fleet.js';
 import type { Value } from '../python/values.js';
 import type { Read } from './recorder.js';
 import type { ExplainedDefinition, Explanation } from './responses.js';
-import { labelOf, outcomeOf, type Reference, readsOf } from './trace.js';
+import { labelOf, outcomeOf, type Reference, readsOf, slotOf } from './trace.js';
 import { asWritten, templatesIn } from './written.js';
 
 /** One variable can read every host, and each of those a tree of its own. */
@@ -42,10 +43,18 @@ export class Explainer<V> {
     return explanation;
   }
 
-  #outcome(reference: Reference): Pick<Explanation<V>, 'value' | 'error' | 'deferred' | 'omitted'> {
+  #outcome(reference: Reference): Pick<Explanation<V>, 'value' | 'error' | 'deferred' | 'preview' | 'omitted'> {
     const { scope, name, key } = reference;
     const outcome = outcomeOf(reference);
-    if (outcome instanceof UnknownValue) return { deferred: outcome.needs };
+    if (outcome instanceof UnknownValue) {
+      const { needs, preview } = deferralOf(
+        outcome,
+        () => slotOf(reference),
+        labelOf(reference, scope.place.host),
+        scope.place.session,
+      );
+      return { deferred: needs, ...(preview !== undefined && { preview: this.hold(preview) }) };
+    }
     if (outcome instanceof VarforgeError) return { error: outcome.toDiagnostic() };
     if (outcome !== undefined) return { value: this.hold(outcome) };
     if (key === undefined && scope.definition(name)) return { omitted: true };

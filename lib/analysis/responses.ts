@@ -15,6 +15,7 @@ export interface Explanation<V> {
   value?: V;
   error?: Diagnostic;
   deferred?: readonly Need[];
+  preview?: V;
   omitted?: true;
   /** The winner first. */
   definitions: ExplainedDefinition<V>[];

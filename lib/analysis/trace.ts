@@ -1,6 +1,7 @@
-import { attempt, type Setback } from '../eval/attempt.js';
+import { attempt, isSetback, type Setback } from '../eval/attempt.js';
 import { finalize } from '../eval/finalize.js';
 import { observed } from '../eval/session.js';
+import { previewOf } from '../eval/unknown/previews.js';
 import { variableOutcome } from '../hosts/host-variables.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Dict } from '../python/dict.js';
@@ -11,11 +12,15 @@ import { type Read, Recorder } from './recorder.js';
 /** One variable, or one member of it, as a template may read it. */
 export type Reference = Pick<Read, 'scope' | 'name' | 'key'>;
 
+export function slotOf({ scope, name, key }: Reference): Slot | undefined {
+  return key === undefined ? scope.slot(name) : (scope.variable(name) as Dict).slot(key);
+}
+
 /** `undefined` where it is not defined, or is `omit`. */
 export function outcomeOf({ scope, name, key }: Reference): Value | Setback | undefined {
   if (key === undefined) return variableOutcome(scope, name);
   return attempt(scope.place.session, () => {
-    const slot = (scope.variable(name) as Dict).slot(key);
+    const slot = slotOf({ scope, name, key });
     return slot === undefined ? undefined : finalize(slot);
   });
 }
@@ -26,7 +31,11 @@ export function readsOf({ scope, name, key }: Reference): Recorder {
   const recorder = new Recorder({ scope: fresh, name });
   const slot: Slot = fresh.slot(name) ?? OMIT;
   const { session } = scope.place;
-  if (key === undefined) observed(session, recorder, () => attempt(session, () => finalize(slot)));
+  if (key !== undefined) return recorder;
+  observed(session, recorder, () => {
+    // A preview goes on to read what lies behind the first unknown value or fault.
+    if (isSetback(attempt(session, () => finalize(slot)))) previewOf(slot, session);
+  });
   return recorder;
 }
 

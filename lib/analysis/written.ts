@@ -21,18 +21,3 @@ export function templatesIn(raw: Value, withSecrets = false): TemplateText[] {
   const members = raw instanceof Dict && !(raw instanceof View) ? raw.values() : raw;
   return Array.isArray(members) ? members.flatMap((member) => templatesIn(member, withSecrets)) : [];
 }
-
-/** Every word that could be a variable's name. */
-export function wordsIn(text: string): Set<string> {
-  return new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu));
-}
-
-const mentions = new WeakMap<object, ReadonlySet<string>>();
-
-/** The words of a raw value's templates: all the variables that it can read by a name that is written out. */
-export function mentionedIn(raw: Value): ReadonlySet<string> {
-  if (typeof raw !== 'object' || raw === null) return new Set();
-  const words = mentions.get(raw) ?? new Set(templatesIn(raw, true).flatMap(({ text }) => [...wordsIn(text)]));
-  mentions.set(raw, words);
-  return words;
-}

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { RequestFailed } from '../adapters/library.js';
@@ -16,6 +17,7 @@ import { publishCommand } from './commands/publish.js';
 import { renderCommand } from './commands/render.js';
 import { serveCommand } from './commands/serve.js';
 import { varsCommand } from './commands/vars.js';
+import { vaultNamesCommand } from './commands/vault-names.js';
 import { EXIT } from './exit-codes.js';
 import { withExamples } from './options.js';
 import { output, print, report } from './terminal.js';
@@ -24,7 +26,7 @@ import { diagnosticLines } from './views/diagnostics.js';
 
 const COMMANDS = [
   ...[varsCommand, planCommand, renderCommand, inventoryCommand, explainCommand, checkCommand, diffCommand],
-  ...[commentCommand, factsCommand, publishCommand, serveCommand, invokeCommand, bootstrapCommand],
+  ...[commentCommand, factsCommand, vaultNamesCommand, publishCommand, serveCommand, invokeCommand, bootstrapCommand],
 ];
 
 const program = new Command('varforge')

@@ -8,19 +8,22 @@ import type { ResponseBody } from '../service/protocol/response-body.js';
 import type { Responses } from '../service/protocol/responses.js';
 
 /** Fields that hold a user's value, a record of such values, or a record by a user's names. */
-const VALUES = new Set(['value', 'raw', 'item', 'before', 'after']);
-const RECORDS_OF_VALUES = new Set(['vars', 'args', 'environment', 'targetVars', 'options', 'facts']);
+const VALUES = new Set(['value', 'raw', 'item', 'before', 'after', 'loop']);
+const RECORDS_OF_VALUES = new Set(['vars', 'previews', 'args', 'environment', 'targetVars', 'options', 'facts']);
 const RECORDS = new Set(['hosts', 'errors', 'deferred', 'uses', 'groups', 'children', 'sources']);
 
 /** Plain data, in which users' values stay Python's and so keep `1.0` and big integers. */
-function structured(value: Value, field = ''): unknown {
-  if (VALUES.has(field)) return value;
+function structured(value: Value, field = '', isOfPayload = false): unknown {
+  // A payload's preview has fields of its own, and any other preview is a value.
+  if (VALUES.has(field) || (field === 'preview' && !isOfPayload)) return value;
   if (typeof value === 'bigint') return Number(value);
   if (Array.isArray(value)) return value.map((member) => structured(member));
   if (!(value instanceof Dict)) return value;
   if (RECORDS_OF_VALUES.has(field)) return Object.fromEntries(value.entries());
   const fieldOf = (key: Value): string => (RECORDS.has(field) ? '' : String(key));
-  return Object.fromEntries(value.entries().map(([key, member]) => [key, structured(member, fieldOf(key))]));
+  return Object.fromEntries(
+    value.entries().map(([key, member]) => [key, structured(member, fieldOf(key), value.has('status'))]),
+  );
 }
 
 type Response<Op extends Operation> = Responses<Value>[Op];

@@ -38,7 +38,13 @@ export class VarforgeError extends Signal {
   }
 
   get hint(): string | undefined {
-    if (typeof this.#hint === 'function') this.#hint = this.#hint();
+    try {
+      if (typeof this.#hint === 'function') this.#hint = this.#hint();
+    } catch (error) {
+      // The search for a likely name met something unknown, and a hint is not worth an answer.
+      if (!(error instanceof Signal)) throw error;
+      this.#hint = undefined;
+    }
     return this.#hint;
   }
 
@@ -73,4 +79,19 @@ export function locating<T>(source: Source | undefined, work: () => T): T {
   } catch (error) {
     throw error instanceof VarforgeError ? error.locatedAt(source) : error;
   }
+}
+
+/** A bug, with the place in the project that was being worked on. */
+export class Crash extends Error {
+  constructor(
+    cause: unknown,
+    readonly source: Source,
+  ) {
+    super('Varforge failed', { cause });
+  }
+}
+
+/** For a `catch` block around the work on one task. */
+export function crashedAt(error: unknown, source: Source): unknown {
+  return error instanceof Signal || error instanceof Crash ? error : new Crash(error, source);
 }

@@ -1,12 +1,27 @@
 import type { Source } from './diagnostic.js';
 import { Signal } from './errors.js';
 
-/** Something that only a real run can tell. A caller supplies one with a `key` through `answers`. */
-export type AnswerableNeed = { kind: 'lookup' | 'plugin' | 'prompt'; key: string; name: string };
+/** Something that only a real run can tell, and that a caller may supply through `answers` under its `key`. */
+export interface AnswerableNeed {
+  kind: 'lookup' | 'plugin' | 'prompt' | 'file';
+  key: string;
+  name: string;
+  /** What a lookup or a plugin is called with. */
+  args?: readonly unknown[] | undefined;
+  options?: object | undefined;
+  /** Set for a secret store. */
+  secret?: true | undefined;
+}
 
 export type Need =
   | { kind: 'result'; id: string; host: string; source: Source; register?: string | undefined }
-  | { kind: 'facts'; host: string; id?: string | undefined }
+  | { kind: 'facts'; host: string; id?: string | undefined; names?: readonly string[] | undefined }
+  /** The password of the vault file or value at `source`. */
+  | { kind: 'vault'; source: Source }
+  /** A role, or a collection's playbook, that is not installed. */
+  | { kind: 'role'; name: string }
+  /** A vars plugin, which no single answer could stand for. */
+  | { kind: 'plugin'; name: string; source: Source }
   | AnswerableNeed;
 
 export const NO_NEEDS: readonly Need[] = [];
@@ -18,13 +33,39 @@ export class UnknownValue extends Signal {
   }
 }
 
-function identify(need: Need): string {
-  if (need.kind === 'result') return `result ${need.id}`;
-  return need.kind === 'facts' ? `facts ${need.host} ${need.id}` : `${need.kind} ${need.key}`;
+function isSame(one: Need, other: Need): boolean {
+  if (one === other || one.kind !== other.kind) return one === other;
+  if (one.kind === 'result' || one.kind === 'facts')
+    return one.id === (other as typeof one).id && one.host === (other as typeof one).host;
+  if ('key' in one) return 'key' in other && one.key === other.key;
+  return one.kind === 'vault' ? one.source === (other as typeof one).source : one.name === (other as typeof one).name;
 }
 
+/** `known` itself, unless the other names more facts. */
+function joined(known: Need, other: Need): Need {
+  if (known.kind !== 'facts' || other.kind !== 'facts') return known;
+  const more = other.names?.filter((name) => !known.names?.includes(name)) ?? [];
+  return more.length === 0 ? known : { ...known, names: [...(known.names ?? []), ...more] };
+}
+
+/** Past this many, a list is searched through an index. */
+const SHORT_LIST = 16;
+
+function hashOf(need: Need): string | undefined {
+  return 'host' in need ? (need.id ?? need.host) : 'key' in need ? need.key : need.kind;
+}
+
+/** `first` itself where `second` adds nothing to it. */
 export function mergeNeeds(first: readonly Need[], second: readonly Need[]): readonly Need[] {
   if (first.length === 0 || first === second) return second;
-  if (second.every((need) => first.includes(need))) return first;
-  return [...new Map([...first, ...second].map((need) => [identify(need), need])).values()];
+  const hashes = second.length > SHORT_LIST ? new Set(first.map(hashOf)) : undefined;
+  let merged: Need[] | undefined;
+  for (const need of second) {
+    const at = hashes?.has(hashOf(need)) === false ? -1 : first.findIndex((known) => isSame(known, need));
+    const next = at < 0 ? need : joined((merged ?? first)[at] as Need, need);
+    if (next === first[at]) continue;
+    merged ??= [...first];
+    merged[at < 0 ? merged.length : at] = next;
+  }
+  return merged ?? first;
 }

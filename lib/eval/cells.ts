@@ -1,16 +1,17 @@
 import { descend } from '../diagnostics/budget.js';
-import { locating, VarforgeError } from '../diagnostics/errors.js';
+import { VarforgeError } from '../diagnostics/errors.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
-import { Placeholder, type Secret, TemplateText, VaultText } from '../formats/source-values.js';
+import { Placeholder, Secret, TemplateText, Unknown, VaultText } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
-import { evaluateText } from './evaluation.js';
-import { addMarks, marked, NO_MARKS, SECRET } from './marks.js';
+import { evaluateText, evaluateTextIn } from './evaluation.js';
+import { addMarks, hasMark, marked, NO_MARKS, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
-import { Incomplete, PartlyKnownDict, Unknown, View } from './unknown/doubts.js';
+import { Incomplete, PartlyKnownDict, View } from './unknown/doubts.js';
+import type { Templated } from './unknown/previews.js';
 
 /** A value that a template has already made, given as a variable. Its members are not evaluated again. */
 export class Computed extends Placeholder {
@@ -56,6 +57,7 @@ const RUNNING = Symbol('running');
 
 /** One raw value in one scope: a variable, a task's argument, or a member of either. It is evaluated once. */
 export class Cell extends Lazy {
+  #marks = NO_MARKS;
   #outcome: Value | Error | typeof RUNNING | undefined;
 
   /**
@@ -68,7 +70,7 @@ export class Cell extends Lazy {
     private readonly key: Value,
     private readonly parent?: Cell,
     readonly definition?: Definition,
-    private marks = NO_MARKS,
+    private readonly ownMarks = NO_MARKS,
   ) {
     super();
   }
@@ -80,7 +82,7 @@ export class Cell extends Lazy {
 
   resolve(): Value {
     if (this.#outcome === undefined) this.#run();
-    addMarks(this.marks);
+    addMarks(this.#marks);
     const outcome = this.#outcome as Value | Error | typeof RUNNING;
     if (outcome === RUNNING) {
       const [name] = this.path();
@@ -93,10 +95,10 @@ export class Cell extends Lazy {
   #run(): void {
     this.#outcome = RUNNING;
     const { value, thrown, marks } = marked(() => {
-      addMarks(this.marks);
+      addMarks(this.ownMarks);
       return this.#evaluate(this.raw);
     });
-    this.marks = marks;
+    this.#marks = marks;
     this.#outcome = undefined;
     if (!thrown) this.#outcome = value instanceof Undefined ? new Undefined(() => this.#traced(value.error)) : value;
     else if (thrown instanceof UnknownValue) this.#outcome = thrown;
@@ -115,8 +117,8 @@ export class Cell extends Lazy {
     if (raw instanceof OfScope) return raw.make(this.scope);
     if (raw instanceof Unknown) throw new UnknownValue(raw.needs);
     if (raw instanceof Incomplete) return new PartlyKnownDict(this.#evaluate(raw.known) as Dict, raw.doubts);
-    addMarks(SECRET);
     if (raw instanceof VaultText) return this.#decrypt(raw);
+    addMarks(SECRET);
     const { value } = raw as Secret;
     if (typeof value === 'string') this.scope.place.session.fileSecrets.add(value);
     return this.#evaluate(value);
@@ -134,6 +136,25 @@ export class Cell extends Lazy {
     }
   }
 
+  /** What a preview can be made from, where the cell has no value to show. Nothing, if it is secret as written. */
+  previewSource(): Templated | VaultText | Unknown | undefined {
+    const { scope } = this;
+    const isSecret = hasMark(this.ownMarks, SECRET) || this.raw instanceof Secret;
+    const raw = this.raw instanceof Secret ? this.raw.value : this.raw;
+    if (raw instanceof VaultText) return raw;
+    if (isSecret && !scope.place.session.reveal) return undefined;
+    if (!(raw instanceof TemplateText)) return raw instanceof Unknown ? raw : undefined;
+    return {
+      ...{ scope, origin: this, written: raw.text },
+      trace: (fault) => this.#traced(fault),
+      evaluate: (evaluation, run) => {
+        const { observer } = scope.place.session;
+        const work = (): Value => evaluateTextIn(raw, evaluation, run);
+        return observer ? observer.evaluating(scope, this.path()[0] as string, work) : work();
+      },
+    };
+  }
+
   #member(raw: Value, key: Value): Slot {
     return isConstant(raw) ? raw : new Cell(raw, this.scope, key, this);
   }
@@ -141,8 +162,9 @@ export class Cell extends Lazy {
   #decrypt({ envelope, source }: VaultText): string {
     const { project, inlineSecrets } = this.scope.place.session;
     const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(
-      locating(source, () => project.decrypt(envelope)),
+      project.decrypt(envelope, source ?? this.#root().definition?.source ?? 'extra vars'),
     );
+    addMarks(SECRET);
     inlineSecrets.add(text);
     return text;
   }

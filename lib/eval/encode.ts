@@ -27,6 +27,8 @@ const KEPT_KEYS = 10_000;
 
 /** The one exit for values: lossless JSON, with secrets masked unless `reveal` is set. */
 export class Encoder {
+  /** How many secrets it has masked so far. */
+  maskCount = 0;
   readonly #keys = new Map<Value, string>();
   readonly #longest = currentLimits().valueLength;
 
@@ -75,7 +77,11 @@ export class Encoder {
   }
 
   #object(value: PyObject): string {
-    if (value instanceof Secret) return this.reveal ? this.encode(value.value) : `"${MASK}"`;
+    if (value instanceof Secret) {
+      if (this.reveal) return this.encode(value.value);
+      this.maskCount++;
+      return `"${MASK}"`;
+    }
     if (value instanceof Bytes) return encodeText(new TextDecoder().decode(value.data));
     if (value.members) return this.encode([...value.members()]);
     const isoformat = getAttribute(value, 'isoformat');

@@ -1,19 +1,21 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { type AnswerableNeed, UnknownValue } from '../diagnostics/unknown.js';
+import type { AnswerableNeed } from '../diagnostics/unknown.js';
 import type { AnsibleConfig } from '../formats/ansible-config.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { TemplateText } from '../formats/source-values.js';
+import type { UnopenedFiles } from '../formats/unopened-files.js';
 import type { Plugins } from '../jinja/context.js';
 import type { PluginContext, PluginKind, PythonCall, TemplateFileOptions } from '../plugins/context.js';
 import { Dict } from '../python/dict.js';
 import { OnDemand } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
+import type { RunTemplate } from '../templar/templar.js';
 import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
 import { translateLegacy } from './legacy.js';
 import { addMarks, DATA, hasRead, OWN, refusingSecrets, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
-import { concealedNeed } from './secrets/conceal.js';
 import { callPlugin, runPlugin } from './trusted-plugins.js';
+import { answerTo } from './unknown/answers.js';
 
 /** A template that came in the request. A deployment may forbid it to read secrets. */
 export class RequestText extends TemplateText {}
@@ -25,13 +27,13 @@ export interface Origin {
 
 /** What one template sees of its scope and its request. */
 export class Evaluation implements PluginContext {
-  #draws = 0;
+  protected draws = 0;
   /** How often the scope has been asked for anything. */
   #questions = 0;
 
   constructor(
     readonly scope: Scope,
-    private readonly origin: Origin,
+    protected readonly origin: Origin,
   ) {}
 
   get plugins(): Plugins {
@@ -40,6 +42,10 @@ export class Evaluation implements PluginContext {
 
   get files(): ProjectFiles {
     return this.scope.place.session.project.files;
+  }
+
+  get unopened(): UnopenedFiles {
+    return this.scope.place.session.project.unopened;
   }
 
   get config(): AnsibleConfig {
@@ -90,8 +96,12 @@ export class Evaluation implements PluginContext {
 
   withVariables(variables: Dict): PluginContext {
     this.usesWholeScope();
-    const turn = String(this.#draws++);
-    return new Evaluation(this.scope.withVariables(variables), { path: () => [...this.origin.path(), turn] });
+    const turn = String(this.draws++);
+    return this.within(this.scope.withVariables(variables), { path: () => [...this.origin.path(), turn] });
+  }
+
+  within(scope: Scope, origin: Origin): Evaluation {
+    return new Evaluation(scope, origin);
   }
 
   renderFile(path: string, options?: TemplateFileOptions): Value {
@@ -138,21 +148,13 @@ export class Evaluation implements PluginContext {
   random(): number {
     this.usesWholeScope();
     const { session, host = '' } = this.scope.place;
-    return session.circumstances.random([host, ...this.origin.path(), this.#draws++]);
+    return session.circumstances.random([host, ...this.origin.path(), this.draws++]);
   }
 
   answer(need: AnswerableNeed): Value {
     const { session } = this.scope.place;
-    const concealed = this.hasReadSecret() ? concealedNeed(need, session.project) : need;
-    const key = [need.key, concealed.key].find((candidate) => session.answers.has(candidate));
-    if (key === undefined && session.asker) {
-      this.usesWholeScope();
-      return session.asker.ask(session.reveal ? need : concealed, concealed.key);
-    }
-    if (key === undefined) throw new UnknownValue([session.reveal ? need : concealed]);
-    // Without `reveal`, an answer under the plain key would confirm a guess at the secret.
-    if (key !== concealed.key && !session.allowsReveal) throw new UnknownValue([concealed]);
-    return session.answers.get(key) as Value;
+    if (session.asker) this.usesWholeScope();
+    return answerTo(need, session, this.hasReadSecret());
   }
 
   callPython(call: PythonCall, need: () => AnswerableNeed): Value {
@@ -177,6 +179,10 @@ export class Evaluation implements PluginContext {
     for (const result of results) if (typeof result === 'string') this.scope.place.session.fileSecrets.add(result);
   }
 
+  mayHavePythonPlugin(kind: PluginKind, isNearMiss: () => boolean): boolean {
+    return this.scope.place.session.plugins.mayHave(kind, isNearMiss);
+  }
+
   markSecret(): void {
     addMarks(SECRET);
   }
@@ -196,20 +202,18 @@ export class Evaluation implements PluginContext {
   }
 }
 
-/** Evaluates the text of a YAML value. The caller has begun a reading for it. */
+/** Evaluates the text of a YAML value, on a record of marks that the caller has opened for it. */
 export function evaluateText(template: TemplateText, scope: Scope, origin: Origin): Value {
-  const { session } = scope.place;
-  if (template instanceof RequestText && !session.allowsReveal) {
-    return refusingSecrets(() => evaluateAfresh(template, scope, origin));
-  }
-  if (session.shared && !session.isLegacy && !session.observer) return session.shared.evaluate(template, scope, origin);
-  return evaluateAfresh(template, scope, origin);
+  const { shared, isLegacy, observer, allowsReveal } = scope.place.session;
+  const isShareable = !isLegacy && !observer && (allowsReveal || !(template instanceof RequestText));
+  return shared && isShareable
+    ? shared.evaluate(template, scope, origin)
+    : evaluateTextIn(template, new Evaluation(scope, origin));
 }
 
-function evaluateAfresh(template: TemplateText, scope: Scope, origin: Origin): Value {
-  const evaluation = new Evaluation(scope, origin);
-  return evaluateTemplate(
-    scope.place.session.isLegacy ? translateLegacy(template, evaluation) : template.text,
-    evaluation,
-  );
+export function evaluateTextIn(template: TemplateText, evaluation: Evaluation, run?: RunTemplate): Value {
+  const { isLegacy, allowsReveal } = evaluation.scope.place.session;
+  const evaluate = (): Value =>
+    evaluateTemplate(isLegacy ? translateLegacy(template, evaluation) : template.text, evaluation, run);
+  return template instanceof RequestText && !allowsReveal ? refusingSecrets(evaluate) : evaluate();
 }

@@ -1,11 +1,11 @@
 import { nested } from '../diagnostics/budget.js';
-import { Secret } from '../formats/source-values.js';
+import { Secret, Unknown } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import type { LayerKind } from './precedence.js';
 import type { LayeredDefinition } from './scope.js';
-import { Unknown, View } from './unknown/doubts.js';
+import { View } from './unknown/doubts.js';
 
 /** A vault file's dictionary, as one whose members are each secret. */
 function asDict(raw: Value): Dict | undefined {

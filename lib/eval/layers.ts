@@ -1,4 +1,7 @@
+import type { Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import type { Definition } from '../project/definitions.js';
+import { provisoOf, Unopened } from '../project/definitions.js';
 import { isConnectionVariable } from './connection-names.js';
 import { type LayerKind, OWN_KINDS, PRECEDENCE, RANKS } from './precedence.js';
 import type { Doubt } from './unknown/doubts.js';
@@ -14,6 +17,10 @@ export interface Tier extends Table {
   readonly rank: number;
   /** Whether it belongs to one host alone. */
   readonly isOwn: boolean;
+  /** Whether it may define names that it does not know of. */
+  readonly isProvisional: boolean;
+  /** The unopened sources that could define the name here, over any definition that the tier has. */
+  provisoFor(name: string | undefined): readonly Need[];
   /** Weakest first. */
   readonly layers: readonly Layer[];
   /** Its names that configure a connection. Every payload needs them, and most tiers have none. */
@@ -23,6 +30,7 @@ export interface Tier extends Table {
 export class Layer implements Tier {
   readonly rank: number;
   readonly isOwn: boolean;
+  isProvisional: boolean;
   #connectionNames: readonly string[] | undefined;
 
   /** @param label How `explain` names it. */
@@ -33,6 +41,7 @@ export class Layer implements Tier {
   ) {
     this.rank = RANKS[kind];
     this.isOwn = OWN_KINDS.has(kind);
+    this.isProvisional = table instanceof Unopened;
   }
 
   get layers(): readonly Layer[] {
@@ -45,6 +54,10 @@ export class Layer implements Tier {
 
   keys(): Iterable<string> {
     return this.table.keys();
+  }
+
+  provisoFor(name: string | undefined): readonly Need[] {
+    return name !== undefined && this.table.get(name) ? NO_NEEDS : provisoOf(this.table);
   }
 
   /** What may have added names that it does not list. */
@@ -62,6 +75,8 @@ export class Layer implements Tier {
 export class Stack implements Tier {
   readonly rank: number;
   readonly isOwn: boolean;
+  readonly isProvisional: boolean;
+  readonly #provisos = new Map<string | undefined, readonly Need[]>();
   readonly #found = new Map<string, Definition | null>();
   #names: readonly string[] | undefined;
   #connectionNames: readonly string[] | undefined;
@@ -70,6 +85,20 @@ export class Stack implements Tier {
   constructor(readonly layers: readonly Layer[]) {
     this.rank = layers[0]?.rank ?? 0;
     this.isOwn = layers.some(({ isOwn }) => isOwn);
+    this.isProvisional = layers.some(({ isProvisional }) => isProvisional);
+  }
+
+  provisoFor(name: string | undefined): readonly Need[] {
+    let needs = this.#provisos.get(name);
+    if (!needs) {
+      const winner = name === undefined ? -1 : this.layers.findLastIndex((layer) => layer.get(name));
+      needs = this.layers
+        .slice(Math.max(winner, 0))
+        .map((layer) => layer.provisoFor(name))
+        .reduce(mergeNeeds, NO_NEEDS);
+      this.#provisos.set(name, needs);
+    }
+    return needs;
   }
 
   get(name: string): Definition | undefined {

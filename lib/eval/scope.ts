@@ -1,15 +1,19 @@
-import { UnknownValue } from '../diagnostics/unknown.js';
+import type { Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
+import { Secret, Unknown } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import type { Inventory } from '../project/inventory/index.js';
-import type { Dict } from '../python/dict.js';
+import { Dict } from '../python/dict.js';
 import { Lazy, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
 import { Cell, Computed, isConstant } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
 import { Layer, type Tier } from './layers.js';
-import { addMarks, DATA, joinMarks, NO_MARKS, OWN } from './marks.js';
+import { addMarks, DATA, joinMarks, NO_MARKS, OWN, provisoMarks } from './marks.js';
+import { RANKS } from './precedence.js';
 import type { Session } from './session.js';
-import { needsOf, Unknown } from './unknown/doubts.js';
+import { needsOf } from './unknown/doubts.js';
+import { RESERVED_NAMES } from './unknown/reserved-names.js';
 
 /** Where a scope is, as far as lookups and randomness care. */
 export interface Place {
@@ -89,14 +93,35 @@ export class Scope {
   knownNames(): Set<string> {
     const needs = needsOf(this.#tiers.flatMap((tier) => tier.layers.flatMap((layer) => layer.doubts())));
     if (needs.length > 0) throw new UnknownValue(needs);
+    addMarks(provisoMarks(this.provisoFor(undefined)));
     const names = this.names();
     for (const name of names) this.isDefined(name);
     return names;
   }
 
+  /**
+   * The unopened sources that could define a name, or any name.
+   * @param from The index of the weakest tier that counts.
+   */
+  provisoFor(name: string | undefined, from = 0): readonly Need[] {
+    const tiers = this.#tiers;
+    let needs = NO_NEEDS;
+    for (let index = from; index < tiers.length; index++) {
+      const tier = tiers[index] as Tier;
+      if (tier.isProvisional) needs = mergeNeeds(needs, tier.provisoFor(name));
+    }
+    const { variables } = this.place.session.proviso;
+    if (needs.length + variables.length === 0) return needs;
+    if (name === 'groups' || name === 'group_names') return variables;
+    if (name !== undefined && RESERVED_NAMES.has(name)) return NO_NEEDS;
+    return from === 0 || (tiers[from] as Tier).rank < RANKS['extra-vars'] ? mergeNeeds(needs, variables) : needs;
+  }
+
   /** Throws where a deferred task decides it. */
   isDefined(name: string): boolean {
-    const raw = this.definition(name)?.raw;
+    const { raw, proviso = NO_NEEDS } = this.definition(name) ?? {};
+    if (raw === undefined) addMarks(provisoMarks(this.provisoFor(name)));
+    addMarks(provisoMarks(proviso));
     if (raw instanceof Unknown) throw new UnknownValue(raw.needs);
     return raw !== undefined;
   }
@@ -121,15 +146,27 @@ export class Scope {
       const tier = tiers[index] as Tier;
       const definition = tier.get(name);
       if (!definition) continue;
-      const slot = this.#slotOf(name, definition, tier);
+      const slot = this.#slotOf(name, definition, index);
       if (slot instanceof Cell) this.#cells = (this.#cells ?? new Map()).set(name, slot);
       return slot;
     }
+    addMarks(provisoMarks(this.provisoFor(name)));
     return undefined;
   }
 
-  #slotOf(name: string, definition: Definition, { isOwn }: Tier): Slot {
-    const marks = joinMarks(isOwn ? OWN : NO_MARKS, definition.isData ? DATA : NO_MARKS);
+  #slotOf(name: string, definition: Definition, index: number): Slot {
+    const { isOwn } = this.#tiers[index] as Tier;
+    // A merged dictionary has parts from every tier, whichever wins.
+    const isMerged =
+      this.place.session.mergesHashes && (definition.raw instanceof Dict || definition.raw instanceof Secret);
+    const proviso = mergeNeeds(
+      isMerged ? this.provisoFor(undefined) : this.provisoFor(name, index),
+      definition.proviso ?? NO_NEEDS,
+    );
+    const marks = joinMarks(
+      joinMarks(isOwn ? OWN : NO_MARKS, provisoMarks(proviso)),
+      definition.isData ? DATA : NO_MARKS,
+    );
     const raw = this.place.session.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
     definition.isConstant ??= isConstant(definition.raw);
     if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { AnswerableNeed } from '../diagnostics/unknown.js';
+import type { AnswerableNeed, Need } from '../diagnostics/unknown.js';
+import { mergeNeeds } from '../diagnostics/unknown.js';
 import type { Project } from '../project/project.js';
 import type { PythonPlugins } from '../project/python-plugins.js';
 import type { Dict } from '../python/dict.js';
@@ -76,6 +77,13 @@ export interface Session {
   readonly fileSecrets: Set<string>;
   /** Absent where every template must be evaluated afresh. */
   readonly shared: SharedResults | undefined;
+  /** What the request as a whole has come to rest on. */
+  readonly proviso: {
+    /** For which tasks run, and on which hosts. */
+    flow: readonly Need[];
+    /** For that, and for every variable that a task could set. */
+    variables: readonly Need[];
+  };
   observer?: Observer | undefined;
 }
 
@@ -87,4 +95,8 @@ export function observed<T>(session: Session, observer: Observer | undefined, wo
   } finally {
     session.observer = outer;
   }
+}
+
+export function addProviso({ proviso }: Session, part: keyof Session['proviso'], needs: readonly Need[]): void {
+  for (const each of [part, 'flow'] as const) proviso[each] = mergeNeeds(proviso[each], needs);
 }

@@ -55,6 +55,6 @@ export function runPlugin(session: Session, call: PluginCall): Value | undefined
   return fromWire(result.value, (leaf) => {
     if (!(leaf instanceof VaultText)) return toText(leaf);
     addMarks(SECRET);
-    return new TextDecoder().decode(project.decrypt(leaf.envelope));
+    return new TextDecoder().decode(project.decrypt(leaf.envelope, 'a plugin'));
   });
 }

@@ -1,5 +1,5 @@
 import { type Need, NO_NEEDS } from '../diagnostics/unknown.js';
-import { Unknown } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import type { StartingFacts } from '../hosts/host-facts.js';
 import type { Machine } from '../hosts/machine.js';
 import { isPassingFact } from '../hosts/setup-facts.js';

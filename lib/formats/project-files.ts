@@ -20,6 +20,8 @@ export interface ProjectFiles {
   /** The path with every symbolic link resolved. */
   realPath(path: string): string;
   isExecutable(path: string): boolean;
+  /** Whether the path, or a link on it, leads to where nothing can be seen. */
+  leadsOutside(path: string): boolean;
   /** A file's permission bits. Git and a published revision know only 0o644 and 0o755. */
   modeOf(path: string): number;
   /** Whether git ignores the file or folder, or a folder that it is in. */

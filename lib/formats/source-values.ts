@@ -1,4 +1,5 @@
 import type { Source } from '../diagnostics/diagnostic.js';
+import type { Need } from '../diagnostics/unknown.js';
 import { Dict } from '../python/dict.js';
 import { PyObject, type Value } from '../python/values.js';
 
@@ -39,6 +40,19 @@ export class Secret extends Placeholder {
   readonly typeName = 'secret';
 
   constructor(readonly value: Value) {
+    super();
+  }
+}
+
+/** Stands for a value that cannot be known yet. */
+export class Unknown extends Placeholder {
+  readonly typeName = 'unknown';
+
+  /** @param preview What shows where it is only written out. */
+  constructor(
+    readonly needs: readonly Need[],
+    readonly preview?: Value,
+  ) {
     super();
   }
 }

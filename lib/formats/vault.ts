@@ -29,9 +29,7 @@ export function decryptVault(envelope: string, passwords: readonly string[]): Ui
     const padded = keys.transform(encrypted);
     return padded.subarray(0, padded.length - (padded.at(-1) ?? 0));
   }
-  const message =
-    passwords.length === 0 ? 'this is encrypted, and no vault password was given' : 'no vault password decrypts this';
-  throw new VarforgeError('vault', message, {
+  throw new VarforgeError('vault', 'no vault password decrypts this', {
     hint: 'Give its password with --vault-password-file or `vaultPasswords`.',
   });
 }

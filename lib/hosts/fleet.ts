@@ -1,8 +1,12 @@
+import type { Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { ComputedTable, InertLayer, Layer, Stack, type Tier } from '../eval/layers.js';
 import { type Place, Scope } from '../eval/scope.js';
 import type { Session } from '../eval/session.js';
 import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
+import type { ControllerWrite } from '../formats/unopened-files.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
+import { Unopened } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Value } from '../python/values.js';
 import { gatheringDoubt, type HostFacts } from './host-facts.js';
@@ -138,6 +142,18 @@ export class Fleet {
     this.#runTier = this.#hostvars = undefined;
   }
 
+  /** What decides whether a host is still in the run, and what has been set for it, past an unopened source. */
+  provisoOf(host: string): readonly Need[] {
+    return mergeNeeds(this.session.proviso.flow, this.stateOf(host).assigned?.provisoFor(undefined) ?? NO_NEEDS);
+  }
+
+  /** A task may write files on the controller, so what was read from them is read again. */
+  noteWrite(write: ControllerWrite): void {
+    if (!this.session.project.unopened.noteWrite(write)) return;
+    this.session.shared?.forget();
+    this.#hostvars = undefined;
+  }
+
   /** The `groups` variable. */
   groups(): Value {
     const members = this.#inventory.groupMembers();
@@ -216,6 +232,8 @@ export class Fleet {
       tiers.push(new InertLayer('inventory-host', python));
     }
     tiers.push(...factTiers(facts, { injectsAll: project.config.get('INJECT_FACTS_AS_VARS') }));
+    const { varsPlugins } = this.session.plugins;
+    if (varsPlugins.length > 0) tiers.push(new Layer('playbook-host-vars', new Unopened(varsPlugins), 'vars plugins'));
     if (included) tiers.push(included);
     if (assigned) tiers.push(assigned);
     return tiers;

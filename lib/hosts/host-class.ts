@@ -64,7 +64,7 @@ export class HostClasses {
   /** Facts count only where they take a variable's name off the list. Looking for one marks a value as the host's own. */
   #shapeOf(scope: Scope): string {
     const shapeOf = (tier: Tier): unknown =>
-      tier.isOwn ? tier.rank === RANKS.facts || [...tier.keys()] : this.#numberOf(tier);
+      tier.isOwn ? tier.rank === RANKS.facts || [tier.isProvisional, ...tier.keys()] : this.#numberOf(tier);
     const shape = JSON.stringify(scope.tiers.map(shapeOf));
     if (this.names) return shape;
     let rivals = this.#rivalsOfFacts.get(shape);

@@ -1,5 +1,6 @@
 import type { Need } from '../diagnostics/unknown.js';
-import { type Doubt, needsOf, Unknown } from '../eval/unknown/doubts.js';
+import { type Doubt, needsOf } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import { coversFact, gatheredSubsets, isFactName, isSetupFact, type Subset, wantedSubsets } from './setup-facts.js';

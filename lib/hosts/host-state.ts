@@ -1,9 +1,12 @@
 import type { Source } from '../diagnostics/diagnostic.js';
+import type { Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { isConnectionVariable } from '../eval/connection-names.js';
 import { Layer } from '../eval/layers.js';
-import { type Doubt, doubtfulDefinition, Unknown } from '../eval/unknown/doubts.js';
+import { type Doubt, doubtfulDefinition } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import type { Definition, Definitions } from '../project/definitions.js';
-import type { Value } from '../python/values.js';
+import { withProviso } from '../project/definitions.js';
 import type { HostFacts } from './host-facts.js';
 import { isMagicName } from './magic/names.js';
 
@@ -20,6 +23,10 @@ export class GrowingLayer extends Layer {
   readonly #definitions: Definitions;
   readonly #doubts: Doubt[] = [];
   readonly #connectionNames: string[] = [];
+
+  #proviso = NO_NEEDS;
+  /** For names that it does not define, and that a provisional task could. */
+  readonly #provisoOfName = new Map<string, readonly Need[]>();
 
   constructor(kind: 'include-vars' | 'set-fact') {
     const definitions: Definitions = new Map();
@@ -40,19 +47,38 @@ export class GrowingLayer extends Layer {
     return this.#doubts.some((doubt) => doubt.covers('ansible_host')) ? ['ansible_host'] : this.#connectionNames;
   }
 
-  define(name: string, raw: Value, source: Source | undefined, isData = false): void {
+  override provisoFor(name: string | undefined): readonly Need[] {
+    if (name === undefined) return this.#proviso;
+    return this.#definitions.has(name)
+      ? NO_NEEDS
+      : mergeNeeds(this.#proviso, this.#provisoOfName.get(name) ?? NO_NEEDS);
+  }
+
+  /** An unopened source may have set these names, or any. */
+  addProviso(needs: readonly Need[], names?: readonly string[]): void {
+    this.isProvisional = true;
+    if (!names) this.#proviso = mergeNeeds(this.#proviso, needs);
+    for (const name of names ?? this.#definitions.keys()) {
+      const definition = this.#definitions.get(name);
+      if (definition) this.#definitions.set(name, withProviso(definition, needs));
+      else this.#provisoOfName.set(name, mergeNeeds(this.#provisoOfName.get(name) ?? NO_NEEDS, needs));
+      if (!definition && isConnectionVariable(name)) this.#connectionNames.push(name);
+    }
+  }
+
+  define(name: string, definition: Definition): void {
     const earlier = this.#definitions.get(name);
     if (!earlier && isConnectionVariable(name)) this.#connectionNames.push(name);
     // Under `hash_behaviour = merge`, every earlier include_vars counts.
     const overrides = this.kind === 'set-fact' ? recent(earlier, KEPT_OVERRIDES) : earlier;
-    this.#definitions.set(name, { raw, source, isData, overrides });
+    this.#definitions.set(name, { ...definition, overrides });
   }
 
   /** A task may have set any of the names that `doubt` covers. */
   doubt(doubt: Doubt, source: Source): void {
     this.#doubts.push(doubt);
     for (const name of this.#definitions.keys())
-      if (doubt.covers(name)) this.define(name, new Unknown(doubt.needs), source);
+      if (doubt.covers(name)) this.define(name, { raw: new Unknown(doubt.needs), source });
   }
 }
 

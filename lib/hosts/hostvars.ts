@@ -35,11 +35,20 @@ export class ScopeView extends View {
 
   override has(key: Value): boolean {
     if (typeof key !== 'string' || key === this.hidden) return false;
+    this.#checkDoubt(key);
     return this.scope.isDefined(key);
   }
 
   override slot(key: Value): Slot | undefined {
-    return typeof key === 'string' && key !== this.hidden ? this.scope.slot(key) : undefined;
+    if (typeof key !== 'string' || key === this.hidden) return undefined;
+    this.#checkDoubt(key);
+    return this.scope.slot(key);
+  }
+
+  /** Another host cannot tell whether this one has run the task that set the name. */
+  #checkDoubt(name: string): void {
+    const doubt = this.hidden === undefined ? this.scope.definition(name)?.doubt : undefined;
+    if (doubt) throw new UnknownValue(doubt);
   }
 }
 

@@ -1,6 +1,7 @@
 import { type Need, UnknownValue } from '../diagnostics/unknown.js';
 import type { Scope } from '../eval/scope.js';
-import { needsOf, Unknown, View } from '../eval/unknown/doubts.js';
+import { needsOf, View } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import { OnDemand, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
 import type { HostFacts } from './host-facts.js';

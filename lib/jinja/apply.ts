@@ -31,7 +31,7 @@ function passesUndefined({ collects, convert }: Parameter<unknown>): boolean {
 }
 
 /** Whether a parameter is declared with `maybeUndefined`. Other plugins are not even called with an `Undefined`. */
-function acceptsUndefined({ params }: Plugin): boolean {
+export function acceptsUndefined({ params }: Plugin): boolean {
   const accepts = tolerant.get(params) ?? Object.values(params).some(passesUndefined);
   tolerant.set(params, accepts);
   return accepts;

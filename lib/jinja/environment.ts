@@ -1,6 +1,7 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
 import type { Value } from '../python/values.js';
 import type { Context, Plugins } from './context.js';
+import type { Call } from './syntax/tree.js';
 import type { Template } from './template.js';
 
 /** String literals that are templates themselves, as in `lookup('file', '{{ name }}.pem')`. */
@@ -21,6 +22,8 @@ export interface Environment {
   isBuiltIn(kind: 'filter' | 'test', name: string): boolean;
   /** The fault in naming this filter or test, if there is one. */
   pluginFault(kind: 'filter' | 'test', name: string, context: Context): VarforgeError | undefined;
+  /** Whether the call gives just what one template file renders to. */
+  writesFile(call: Call): boolean;
   /** How a value reads as part of a longer text. */
   outputText(value: Value): string;
 }

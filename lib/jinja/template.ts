@@ -2,13 +2,18 @@ import { currentLimits, descend, spend } from '../diagnostics/budget.js';
 import { limitExceeded } from '../diagnostics/limits.js';
 import { typeError } from '../python/errors.js';
 import type { Value } from '../python/values.js';
+import { defined } from '../python/values.js';
 import { asUndefined } from './apply.js';
 import { compileExpression } from './compile/expressions.js';
 import { LexicalScope } from './compile/lexical-scope.js';
+import { compileTest } from './compile/logic.js';
 import { compileBody } from './compile/statements.js';
 import { type PluginUse, Unit } from './compile/unit.js';
 import type { Context } from './context.js';
 import type { Environment, Loader } from './environment.js';
+import { hold } from './preview/expressions.js';
+import type { Gaps, Previewer } from './preview/preview.js';
+import { Previewing } from './preview/previewing.js';
 import { RenderObject } from './runtime/objects.js';
 import { Output } from './runtime/output.js';
 import { Ownership } from './runtime/ownership.js';
@@ -25,37 +30,96 @@ function loneExpression([first, second]: Body): Expression | undefined {
 /** A text compiled to closures. It keeps nothing of a render, so hosts and projects share it. */
 export class Template {
   readonly #required: readonly PluginUse[];
+  #forPreviews: Template | undefined;
 
   /** @param lone The whole template, where that is one expression and needs no `Output`. */
   private constructor(
     private readonly unit: Unit,
     private readonly body: Execute,
     private readonly lone?: Evaluate,
+    private readonly isBare = false,
   ) {
-    this.#required = unit.plugins.filter((use) => !use.conditional && !unit.environment.isBuiltIn(use.kind, use.name));
+    // A preview meets an unknown plugin where it is called, and goes on.
+    this.#required = unit.previewed
+      ? []
+      : unit.plugins.filter((use) => !use.conditional && !unit.environment.isBuiltIn(use.kind, use.name));
   }
 
   /** Throws `syntax`. */
   static compile(source: TemplateSource, environment: Environment): Template {
-    const unit = new Unit(source, environment);
+    return Template.#of(new Unit(source, environment), false);
+  }
+
+  /** An expression without braces. In a conditional, string literals are templates. */
+  static compileExpression(source: TemplateSource, environment: Environment, isConditional: boolean): Template {
+    return Template.#of(new Unit(source, environment, isConditional), true);
+  }
+
+  static #of(unit: Unit, isBare: boolean): Template {
+    const { source } = unit;
+    const scope = new LexicalScope(unit, 'template');
+    if (isBare) return Template.#ofExpression(new ExpressionParser(source, true).parseBareExpression(), scope, true);
     const tree = new TemplateParser(source, false).parseNodes();
     const lone = source.path === undefined ? loneExpression(tree) : undefined;
-    if (lone && lone.typename !== 'TemplateData') return Template.#ofExpression(lone, unit);
+    if (lone && lone.typename !== 'TemplateData' && tree[0]?.tags?.length === 1)
+      return Template.#ofExpression(lone, scope, false);
     return new Template(
       unit,
-      new LexicalScope(unit, 'template').complete((scope) => compileBody(tree, scope)),
+      scope.complete(() => compileBody(tree, scope)),
     );
   }
 
-  /** An expression without braces. With `evaluatesLiterals`, its string literals are templates. */
-  static compileExpression(source: TemplateSource, environment: Environment, evaluatesLiterals: boolean): Template {
-    const expression = new ExpressionParser(source, true).parseBareExpression();
-    return Template.#ofExpression(expression, new Unit(source, environment, evaluatesLiterals));
+  static #ofExpression(expression: Expression, scope: LexicalScope, isBare: boolean): Template {
+    const { unit } = scope;
+    const read = scope.complete(() => (unit.isConditional ? compileTest : compileExpression)(expression, scope));
+    const evaluate: Evaluate = unit.previewed ? (frame) => hold(expression, frame, unit, {}, defined) : read;
+    return new Template(unit, (frame, output) => void output.write(evaluate(frame)), evaluate, isBare);
   }
 
-  static #ofExpression(expression: Expression, unit: Unit): Template {
-    const evaluate = new LexicalScope(unit, 'template').complete((scope) => compileExpression(expression, scope));
-    return new Template(unit, (frame, output) => void output.write(evaluate(frame)), evaluate);
+  /** Compiled when it is first needed, so that a render with nothing unknown pays nothing for previews. */
+  #previewed(): Template {
+    if (!this.#forPreviews) {
+      const { source, environment, isConditional } = this.unit;
+      const unit = new Unit(source, environment, isConditional);
+      unit.previewed = new Map();
+      this.#forPreviews = Template.#of(unit, this.isBare);
+    }
+    return this.#forPreviews;
+  }
+
+  /** Renders on past whatever is unknown, faulty or secret. The value is a `Hole` if any such thing shows in it. */
+  preview(
+    context: Context,
+    loader: Loader,
+    previewer: Previewer,
+    mutates = this.unit.mayMutate,
+  ): { value: Value; gaps: Gaps } {
+    const template = this.#previewed();
+    const previewing = new Previewing(previewer);
+    const previewedLoader: Loader = {
+      find(name: string): Template | undefined {
+        const found = loader.find(name);
+        return found ? found.#previewed() : undefined;
+      },
+      notFound: (names) => loader.notFound(names),
+    };
+    const render = new Render(
+      context,
+      this.unit.environment,
+      previewedLoader,
+      mutates ? new Ownership() : undefined,
+      previewing,
+    );
+    try {
+      const page = new Page(render);
+      const value = template.lone
+        ? template.lone(new Frame(page))
+        : render.capture((output) => template.write(page, output));
+      return { value: previewing.lost ?? value, gaps: previewing.gaps };
+    } catch (error) {
+      if (error instanceof NeedsOwnership) return this.preview(context, loader, previewer, true);
+      throw error;
+    }
   }
 
   get blocks(): ReadonlyMap<string, Block> {

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { AnswerableNeed } from '../diagnostics/unknown.js';
 import type { AnsibleConfig } from '../formats/ansible-config.js';
 import type { ProjectFiles } from '../formats/project-files.js';
+import type { UnopenedFiles } from '../formats/unopened-files.js';
 import type { Context } from '../jinja/context.js';
 import type { Dict } from '../python/dict.js';
 import type { Keywords, Value } from '../python/values.js';
@@ -26,6 +27,7 @@ export interface TemplateFileOptions {
 /** What Ansible's filters, tests and lookups may ask. Plugins reach the clock, chance and files only through it. */
 export interface PluginContext extends Context {
   readonly files: ProjectFiles;
+  readonly unopened: UnopenedFiles;
   readonly config: AnsibleConfig;
   /** The request's `env`, never the process's. */
   readonly env: ReadonlyMap<string, string>;
@@ -64,6 +66,8 @@ export interface PluginContext extends Context {
   hasPythonPlugin(kind: PluginKind, name: string): boolean;
   /** If a secret was read, a lookup's texts are remembered as secrets, so that none becomes a key that is shown. */
   noteResults(results: readonly Value[]): void;
+  /** Whether it may have one that could not be seen. */
+  mayHavePythonPlugin(kind: PluginKind, isNearMiss: () => boolean): boolean;
   /** Says that this evaluation has read a secret. */
   markSecret(): void;
   /** Says that this evaluation has read text that the project did not write as a template. */

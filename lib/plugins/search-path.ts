@@ -6,7 +6,7 @@ import type { PluginContext } from './context.js';
 /** `undefined` looks only in the folders of the search path themselves. */
 export type SearchFolder = 'files' | 'templates' | 'vars' | undefined;
 
-export type SearchContext = Pick<PluginContext, 'files' | 'searchPath'>;
+export type SearchContext = Pick<PluginContext, 'files' | 'unopened' | 'searchPath'>;
 
 const ROLE_ENTRY_POINTS = ['tasks/main.yml', 'tasks/main.yaml', 'tasks/main', 'meta/main.yml', 'meta/main.yaml'];
 
@@ -36,51 +36,45 @@ export function followPath(files: ProjectFiles, path: string): string | undefine
   if (!path.startsWith('/')) return undefined;
   let reached = '/';
   for (const step of path.split('/')) {
-    if (/^\.{0,2}$/.test(step) && isInside(files.root, reached)) {
+    if (/^\.{0,2}$/.test(step) && !files.leadsOutside(reached)) {
       if (files.kind(reached) !== 'directory') return undefined;
       if (step === '..') reached = files.realPath(reached);
     }
     reached = posix.join(reached, step);
   }
-  return isInside(files.root, reached) && files.kind(reached) ? reached : undefined;
+  return files.kind(reached) ? reached : undefined;
 }
 
 /** A search path is made for one request, so what was found on it goes when that ends. */
 const foundFiles = new WeakMap<readonly string[], Map<string, string | undefined>>();
 
-/** The first file or directory of the project that `name` may mean. */
+/** The first file or directory that `name` may mean. Throws `UnknownValue` where that cannot be told. */
 export function findFile(context: SearchContext, folder: SearchFolder, name: string): string | undefined {
-  const [searchPath, key] = [context.searchPath(), `${folder} ${name}`];
+  const [searchPath, key] = [context.searchPath(), `${context.unopened.writeCount} ${folder} ${name}`];
   const found = foundFiles.get(searchPath) ?? new Map<string, string | undefined>();
   if (!found.has(key)) foundFiles.set(searchPath, found.set(key, searchFor(context, folder, name)));
   return found.get(key);
 }
 
 function searchFor(context: SearchContext, folder: SearchFolder, name: string): string | undefined {
+  const { files, unopened } = context;
+  let outside: string | undefined;
   for (const candidate of candidatePaths(context, folder, name)) {
-    const path = followPath(context.files, candidate);
-    if (path !== undefined) return path;
+    const found = followPath(files, candidate);
+    const path = found ?? posix.normalize(candidate);
+    // Of the ways in which `..` can be read, one that stays in the project is the one that is meant.
+    if (!found && !isInside(files.root, path) && files.leadsOutside(path)) outside = path;
+    else if (unopened.has(path) ? unopened.read(path) : found) return path;
   }
-  return undefined;
+  return outside !== undefined && unopened.read(outside) ? outside : undefined;
 }
-
-export function liesOutside(files: ProjectFiles, path: string): boolean {
-  return !isInside(files.root, posix.normalize(path));
-}
-
-/** The whole hint, where a file could only lie outside. */
-export const ONLY_OUTSIDE = 'Files outside the project are never read.';
 
 export function fileNotFound(context: SearchContext, folder: SearchFolder, ...names: string[]): VarforgeError {
   const { files } = context;
   const paths = names.flatMap((name) => candidatePaths(context, folder, name));
-  const searched = paths.filter((path) => !liesOutside(files, path)).map((path) => relativePath(files, path));
-  const hints = [
-    searched.length > 0 && `Looked for ${[...new Set(searched)].join(', ')}.`,
-    searched.length < paths.length && ONLY_OUTSIDE,
-  ];
+  const searched = new Set(paths.map((path) => relativePath(files, path)));
   return new VarforgeError('not-found', `the project has no file ${names.map((name) => `'${name}'`).join(' or ')}`, {
-    hint: hints.filter(Boolean).join(' ') || undefined,
+    hint: `Looked for ${[...searched].join(', ')}.`,
     subject: names[0],
   });
 }
@@ -88,6 +82,8 @@ export function fileNotFound(context: SearchContext, folder: SearchFolder, ...na
 /** As `findFile`, but a missing file is an error that lists where it was looked for. */
 export function requireFile(context: SearchContext, folder: SearchFolder, name: string): string {
   const path = findFile(context, folder, name);
-  if (path === undefined) throw fileNotFound(context, folder, name);
-  return path;
+  if (path !== undefined) return path;
+  const made = posix.normalize(candidatePaths(context, folder, name).at(-1) as string);
+  if (context.unopened.mayMakeAny && context.unopened.read(made)) return made;
+  throw fileNotFound(context, folder, name);
 }

@@ -59,6 +59,10 @@ export class BroughtFiles implements ProjectFiles {
     return 0o644;
   }
 
+  leadsOutside(): boolean {
+    return false;
+  }
+
   isExecutable(path: string): boolean {
     return this.#texts.get(path)?.startsWith('#!') === true && !/\.(?:ini|ya?ml)$/.test(path);
   }

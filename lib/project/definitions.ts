@@ -1,4 +1,6 @@
 import type { Source } from '../diagnostics/diagnostic.js';
+import type { Need } from '../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Secret, sourceOfKey } from '../formats/source-values.js';
 import type { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
@@ -14,6 +16,10 @@ export interface Definition {
   readonly isData?: boolean | undefined;
   /** The earlier definition in the same table, kept for `explain` and for `hash_behaviour = merge`. */
   readonly overrides?: Definition | undefined;
+  /** The unopened sources that could have given it another value. */
+  readonly proviso?: readonly Need[] | undefined;
+  /** Set where its host may not have run the task that set it. That host itself reads it only if it has. */
+  readonly doubt?: readonly Need[] | undefined;
   /** Whether `raw` holds no placeholder, once a scope has looked. */
   isConstant?: boolean | undefined;
 }
@@ -41,4 +47,45 @@ function defineAll(table: Definitions, mapping: Dict, source?: Source): Definiti
 
 export function definitionsOf(mapping: Dict, source?: Source): Definitions {
   return defineAll(new Map(), mapping, source);
+}
+
+/** The variables of a source that cannot be opened, which may define any name but those in the map. */
+export class Unopened extends Map<string, Definition> {
+  constructor(readonly needs: readonly Need[]) {
+    super();
+  }
+}
+
+export function provisoOf(table: object): readonly Need[] {
+  return table instanceof Unopened ? table.needs : NO_NEEDS;
+}
+
+export function isEmptyTable(table: ReadonlyDefinitions): boolean {
+  return table.size === 0 && !(table instanceof Unopened);
+}
+
+export function withProviso(definition: Definition, needs: readonly Need[]): Definition {
+  return needs.length === 0
+    ? definition
+    : { ...definition, proviso: mergeNeeds(definition.proviso ?? NO_NEEDS, needs) };
+}
+
+/** One table for several, of which the later wins. */
+export function overlaid(tables: readonly ReadonlyDefinitions[]): Definitions {
+  const needs = tables.map(provisoOf).reduce(mergeNeeds, NO_NEEDS);
+  const all: Definitions = needs.length > 0 ? new Unopened(needs) : new Map();
+  for (const table of tables) {
+    if (table instanceof Unopened)
+      for (const [name, definition] of all) all.set(name, withProviso(definition, table.needs));
+    for (const [name, definition] of table)
+      all.set(name, { ...definition, overrides: definition.overrides ?? all.get(name) });
+  }
+  return all;
+}
+
+/** The same definitions, each with more said of it. */
+export function amended(definitions: ReadonlyDefinitions, amend: (definition: Definition) => Definition): Definitions {
+  const copy: Definitions = definitions instanceof Unopened ? new Unopened(definitions.needs) : new Map();
+  for (const [name, definition] of definitions) copy.set(name, amend(definition));
+  return copy;
 }

@@ -1,20 +1,25 @@
 import { createHmac } from 'node:crypto';
 import { posix } from 'node:path';
+import type { Source } from '../diagnostics/diagnostic.js';
 import { type Diagnostic, sourceAt } from '../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../diagnostics/errors.js';
+import { UnknownValue } from '../diagnostics/unknown.js';
 import type { AnsibleConfig } from '../formats/ansible-config.js';
 import { type ProjectFiles, relativePath } from '../formats/project-files.js';
-import { sourceOfKey } from '../formats/source-values.js';
+import { sourceOfKey, Unknown } from '../formats/source-values.js';
 import { decodeText } from '../formats/text-file.js';
+import { UnopenedFiles } from '../formats/unopened-files.js';
 import { decryptVault, isVault } from '../formats/vault.js';
 import { loadData } from '../formats/yaml/index.js';
 import { Dict } from '../python/dict.js';
 import { toText, typeName } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import { type Definitions, define, type ReadonlyDefinitions } from './definitions.js';
+import { type Definitions, define, type ReadonlyDefinitions, Unopened } from './definitions.js';
 import { readConfig } from './read-config.js';
 import { SecretFiles } from './secret-files.js';
 import { inClear, type Marking, secretByName, whollySecret } from './secret-names.js';
+import { isSopsFile, sopsVariables } from './sops.js';
+import { ciphertextHash, readVaultNames } from './vault-names.js';
 
 export interface Loaded<T> {
   readonly value: T;
@@ -48,6 +53,7 @@ export class Project {
   readonly variablesRead = new Set<ReadonlyDefinitions>();
   /** The request's `inventoryFiles`. */
   brought: (Project & { readonly sources: readonly string[] }) | undefined;
+  readonly unopened: UnopenedFiles;
   readonly #kept: Map<string, unknown>;
   readonly #results: Map<string, unknown>;
   /** Whatever was decrypted lives only as long as the request. */
@@ -64,6 +70,7 @@ export class Project {
   ) {
     this.#kept = keptParses.get(files) ?? new Map();
     keptParses.set(files, this.#kept);
+    this.unopened = new UnopenedFiles(files);
     this.config = readConfig(files, env);
     this.#secretFiles = new SecretFiles(files, this.config, vaultPasswords);
     const { signature } = this.config;
@@ -93,8 +100,10 @@ export class Project {
     return relativePath(this.files, path);
   }
 
-  decrypt(envelope: string): Uint8Array {
-    const plain = this.#decrypted.get(envelope) ?? decryptVault(envelope, this.vaultPasswords);
+  /** Without any password, the text is unknown. */
+  decrypt(envelope: string, source: Source): Uint8Array {
+    if (this.vaultPasswords.length === 0) throw new UnknownValue([{ kind: 'vault', source }]);
+    const plain = this.#decrypted.get(envelope) ?? locating(source, () => decryptVault(envelope, this.vaultPasswords));
     this.#decrypted.set(envelope, plain);
     return plain;
   }
@@ -104,11 +113,28 @@ export class Project {
     return createHmac('sha256', JSON.stringify(this.vaultPasswords)).update(text).digest('hex').slice(0, 32);
   }
 
+  /** Throws `UnknownValue` for a file that cannot be opened. */
   readBytes(path: string): Loaded<Uint8Array> {
+    if (this.#isSupplied(path)) return this.#supplied(path);
     const read = this.#read.get(path) ?? this.#readAfresh(path);
     this.#read.set(path, read);
     this.pathsRead.add(path);
     return read;
+  }
+
+  #isSupplied(path: string): boolean {
+    return (
+      this.unopened.isWritten(path) ||
+      (!this.#read.has(path) &&
+        this.files.kind(path) !== 'file' &&
+        (this.unopened.mayMakeAny || this.unopened.isOutOfReach(path)))
+    );
+  }
+
+  #supplied(path: string): Loaded<Uint8Array> {
+    const bytes = this.unopened.read(path);
+    if (!bytes) throw new VarforgeError('not-found', `there is no file '${this.relative(path)}'`);
+    return this.#unsealed(bytes, this.relative(path));
   }
 
   /** Whether nothing of a file may be quoted. It decrypts nothing. */
@@ -125,13 +151,35 @@ export class Project {
 
   #unsealed(bytes: Uint8Array, name: string): Loaded<Uint8Array> {
     if (!isVault(bytes)) return { value: bytes, secret: false };
-    return { value: locating(sourceAt(name, 1), () => this.decrypt(new TextDecoder().decode(bytes))), secret: true };
+    return { value: this.decrypt(new TextDecoder().decode(bytes), sourceAt(name, 1)), secret: true };
   }
 
   /** A variables file that is not in the project. */
   readVariables(name: string, text: string): ReadonlyDefinitions {
-    const { value, secret } = this.#unsealed(Buffer.from(text), name);
-    return variablesOf(parseData(value, name, secret), secret ? whollySecret : inClear, sourceAt(name, 1)).definitions;
+    return this.#unlessUnopened(undefined, Buffer.from(text), () => {
+      const { value, secret } = this.#unsealed(Buffer.from(text), name);
+      return variablesOf(parseData(value, name, secret), secret ? whollySecret : inClear, sourceAt(name, 1))
+        .definitions;
+    });
+  }
+
+  /** A file that cannot be opened may define any name, unless its names are on record. */
+  #unlessUnopened(
+    path: string | undefined,
+    given: Uint8Array | undefined,
+    load: () => ReadonlyDefinitions,
+  ): ReadonlyDefinitions {
+    try {
+      return load();
+    } catch (error) {
+      if (!(error instanceof UnknownValue)) throw error;
+      const [need] = error.needs;
+      const isOnDisk = path !== undefined && this.files.kind(path) === 'file';
+      const bytes = need?.kind === 'vault' ? (isOnDisk ? this.files.read(path) : given) : undefined;
+      const names = bytes && this.keep('vault names', () => namesByHash(this.files)).get(ciphertextHash(bytes));
+      if (!names || need?.kind !== 'vault') return new Unopened(error.needs);
+      return new Map(names.map((name) => [name, { raw: new Unknown(error.needs), source: need.source }]));
+    }
   }
 
   /** A YAML or JSON file, with its text marked as templates. */
@@ -142,6 +190,10 @@ export class Project {
   /** @param listsAreUsual Whether ansible-core too accepts a list of dictionaries here. */
   loadVariables(path: string, listsAreUsual = false): ReadonlyDefinitions {
     if (this.brought?.files.kind(path) === 'file') return this.brought.loadVariables(path, listsAreUsual);
+    return this.#unlessUnopened(path, undefined, () => this.#variablesIn(path, listsAreUsual));
+  }
+
+  #variablesIn(path: string, listsAreUsual: boolean): ReadonlyDefinitions {
     const start = sourceAt(this.relative(path), 1);
     const marked: Marking = (name, raw) => this.#markingOf(path)(name, this.adopt(raw));
     const file = this.#parse('variables', path, (value) => variablesOf(value, marked, start)).value;
@@ -150,7 +202,7 @@ export class Project {
       this.warn({ code: 'type', message, source: start, hint: 'Write one dictionary.' });
     }
     this.variablesRead.add(file.definitions);
-    return file.definitions;
+    return isSopsFile(path, this.config) ? sopsVariables(file.definitions, start) : file.definitions;
   }
 
   #markingOf(path: string): Marking {
@@ -162,13 +214,15 @@ export class Project {
   #parse<T>(purpose: string, path: string, convert: (value: Value) => T): Loaded<T> {
     const key = `${purpose} ${path}`;
     this.pathsRead.add(path);
-    let parsed = (this.#kept.get(key) ?? this.#secretParses.get(key)) as Parsed<T> | undefined;
+    let parsed = this.unopened.isWritten(path)
+      ? undefined
+      : ((this.#kept.get(key) ?? this.#secretParses.get(key)) as Parsed<T> | undefined);
     if (!parsed) {
       const read = this.readBytes(path);
       const { value: bytes, secret } = read;
       const repeats: VarforgeError[] = [];
       parsed = { ...read, value: convert(parseData(bytes, this.relative(path), secret, repeats)), repeats };
-      (secret ? this.#secretParses : this.#kept).set(key, parsed);
+      if (!this.#isSupplied(path)) (secret ? this.#secretParses : this.#kept).set(key, parsed);
     }
     for (const repeat of parsed.repeats) {
       const policy = this.config.get('DUPLICATE_YAML_DICT_KEY');
@@ -177,6 +231,10 @@ export class Project {
     }
     return parsed;
   }
+}
+
+function namesByHash(files: ProjectFiles): Map<string, readonly string[]> {
+  return new Map(Array.from(readVaultNames(files).values(), ({ sha256, names }) => [sha256, names]));
 }
 
 function parseData(bytes: Uint8Array, path: string, secret: boolean, repeats: VarforgeError[] = []): Value {

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { sourceAt } from '../diagnostics/diagnostic.js';
+import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import type { PluginFolders } from '../formats/installation.js';
 import { lastPart } from '../formats/plugin-names.js';
 import { readText } from '../formats/project-files.js';
 import type { PluginKind } from '../plugins/context.js';
 import type { Project } from './project.js';
+import { SOPS_PLUGIN } from './sops.js';
 
 const CONFIGURED_FOLDERS = {
   filter: 'DEFAULT_FILTER_PLUGIN_PATH',
@@ -18,19 +20,29 @@ const PLUGIN_FOLDER = /^(?:(?:filter|test|lookup|vars)_plugins|collections)$/;
 const REGISTERED_NAME = /['"](\w+)['"]\s*(?::|\]\s*=)\s*[A-Za-z_]|[(,]\s*(\w+)\s*=\s*[A-Za-z_][\w.]*\s*(?=[,)])/g;
 
 /** The code is never run, so names come from its text: the table in `filters()` or `tests()`, else its functions. */
-function namesRegisteredIn(code: string): string[] {
+function namesRegisteredIn(code: string): { names: string[]; areAll: boolean } {
   const namesIn = (text: string): string[] =>
     [...text.matchAll(REGISTERED_NAME)].map(([, quoted, keyword]) => quoted ?? keyword ?? '');
   const table = /^([ \t]+)def (?:filters|tests)\(.*\n((?:\1[ \t].*\n?|\s*\n)*)/m.exec(code)?.[2];
-  if (table === undefined) return [];
+  if (table === undefined) return { names: [], areAll: !/\b(?:Filter|Test)Module\b/.test(code) };
   const listed = namesIn(table);
-  if (listed.length > 0) return listed;
-  return [...namesIn(code), ...[...code.matchAll(/def (\w+)/g)].map(([, name]) => name ?? '')];
+  // Anything but a plain table may add names that the text does not show.
+  if (listed.length > 0)
+    return { names: listed, areAll: !/\*\*|\.update\(|\bfor\b.*\bin\b/.test(table.replace(/#.*/g, '')) };
+  return {
+    names: [...namesIn(code), ...[...code.matchAll(/def (\w+)/g)].map(([, name]) => name ?? '')],
+    areAll: false,
+  };
 }
 
 /** The filters, tests and lookups that the project has only as Python. */
 export class PythonPlugins {
   readonly #names: Record<PluginKind, Set<string>> = { filter: new Set(), test: new Set(), lookup: new Set() };
+  /** Each may define any variable. */
+  varsPlugins = NO_NEEDS;
+  /** The kinds of which the project may have more than it names. */
+  readonly #open = new Set<PluginKind>();
+  #lacksRole = false;
   readonly #searched = new Set<string>();
   readonly #beside: string[] = [];
 
@@ -38,9 +50,10 @@ export class PythonPlugins {
     for (const kind of this.#kinds()) {
       for (const folder of project.config.get(CONFIGURED_FOLDERS[kind])) this.#read(kind, folder);
     }
-    for (const folder of project.config.get('DEFAULT_VARS_PLUGIN_PATH')) this.#warnOfVarsPlugins(folder);
+    for (const folder of project.config.get('DEFAULT_VARS_PLUGIN_PATH')) this.#noteVarsPlugins(folder);
     for (const name of project.config.get('VARIABLE_PLUGINS_ENABLED')) {
-      if (name.includes('.') && lastPart(name) !== 'host_group_vars') this.#warnOfVarsPlugin(name, 'ansible.cfg');
+      if (name.includes('.') && lastPart(name) !== 'host_group_vars' && name !== SOPS_PLUGIN)
+        this.#noteVarsPlugin(name, 'ansible.cfg');
     }
   }
 
@@ -53,7 +66,7 @@ export class PythonPlugins {
     for (const kind of this.#kinds()) {
       if (entries.includes(`${kind}_plugins`)) this.#read(kind, posix.join(folder, `${kind}_plugins`));
     }
-    if (entries.includes('vars_plugins')) this.#warnOfVarsPlugins(posix.join(folder, 'vars_plugins'));
+    if (entries.includes('vars_plugins')) this.#noteVarsPlugins(posix.join(folder, 'vars_plugins'));
   }
 
   /** What the caller's Ansible must know to find the same plugins. */
@@ -66,21 +79,28 @@ export class PythonPlugins {
     return this.#names[kind].has(name);
   }
 
-  #warnOfVarsPlugins(folder: string): void {
+  #noteVarsPlugins(folder: string): void {
     const entries = posix.isAbsolute(folder) ? this.project.files.list(folder) : [];
     for (const entry of entries.filter((name) => /^(?!__).*\.py$/.test(name))) {
-      this.#warnOfVarsPlugin(entry.slice(0, -3), this.project.relative(posix.join(folder, entry)));
+      this.#noteVarsPlugin(entry.slice(0, -3), this.project.relative(posix.join(folder, entry)));
     }
   }
 
-  /** Nothing tells which names such a plugin sets, so no single value can be deferred for it. */
-  #warnOfVarsPlugin(name: string, path: string): void {
-    this.project.warn({
-      code: 'unsupported',
-      message: `the vars plugin '${name}' is not run, so any variables that it sets are missing`,
-      source: sourceAt(path, 1),
-      hint: 'Supply them with -e, or in a vars file.',
-    });
+  #noteVarsPlugin(name: string, path: string): void {
+    this.varsPlugins = mergeNeeds(this.varsPlugins, [{ kind: 'plugin', name, source: sourceAt(path, 1) }]);
+  }
+
+  /** Says that a role could not be read, which may have plugins of its own. */
+  addUnopenedRole(): void {
+    this.#lacksRole = true;
+  }
+
+  /**
+   * Whether a name that is found nowhere may still be a plugin of the project's.
+   * @param isNearMiss Whether it looks like a slip for a known name, which an absent role is not taken to excuse.
+   */
+  mayHave(kind: PluginKind, isNearMiss: () => boolean): boolean {
+    return this.#open.has(kind) || (this.#lacksRole && !isNearMiss());
   }
 
   #kinds(): PluginKind[] {
@@ -90,10 +110,14 @@ export class PythonPlugins {
   #read(kind: PluginKind, folder: string): void {
     if (!posix.isAbsolute(folder)) return;
     const { files } = this.project;
+    if (this.project.unopened.isInEmptySubmodule(folder)) this.#open.add(kind);
     for (const entry of files.list(folder).filter((name) => name.endsWith('.py'))) {
-      const names =
-        kind === 'lookup' ? [entry.slice(0, -3)] : namesRegisteredIn(readText(files, posix.join(folder, entry)));
+      const { names, areAll } =
+        kind === 'lookup'
+          ? { names: [entry.slice(0, -3)], areAll: true }
+          : namesRegisteredIn(readText(files, posix.join(folder, entry)));
       for (const name of names) this.#names[kind].add(name);
+      if (!areAll) this.#open.add(kind);
     }
   }
 }

@@ -4,6 +4,7 @@ import { didYouMean } from '../diagnostics/suggest.js';
 import { lastPart } from '../formats/plugin-names.js';
 import type { Inventory } from './inventory/index.js';
 import type { Project } from './project.js';
+import { isSopsFile, readsSopsFiles, SOPS_EXTENSIONS } from './sops.js';
 
 export type VarsKind = 'group_vars' | 'host_vars';
 
@@ -33,7 +34,9 @@ export function varsFilesFor(project: Project, folder: string, kind: VarsKind, n
   if (name.startsWith('/')) return [];
   const directory = `${folder}/${kind}`;
   const brought = project.brought ? findVarsFiles(project.brought, directory, name, { allowDirectory: true }) : [];
-  return brought.length > 0 ? brought : findVarsFiles(project, directory, name, { allowDirectory: true });
+  const found = brought.length > 0 ? brought : findVarsFiles(project, directory, name, { allowDirectory: true });
+  if (!project.keep('reads sops files', () => readsSopsFiles(project.config))) return found;
+  return [...found, ...findVarsFiles(project, directory, name, { allowDirectory: false, extensions: SOPS_EXTENSIONS })];
 }
 
 /** The first entry that has the name, with any allowed extension, hides the others. */
@@ -44,14 +47,17 @@ export function findVarsFiles(
   search: VarsSearch,
 ): readonly string[] {
   const listing = project.keep(`listing ${directory}`, () => new Set(project.files.list(directory)));
-  if (listing.size === 0) return [];
+  if (listing.size === 0)
+    return project.keep(`out of reach ${directory}`, () => project.unopened.isOutOfReach(directory))
+      ? [posix.join(directory, name)]
+      : [];
   const extensions = search.extensions ?? usualExtensions(project);
   for (const extension of extensions) {
     const entry = withExtension(name, extension);
     if (!listing.has(entry) && !name.includes('/')) continue;
     const path = posix.join(directory, entry);
     const kind = project.files.kind(path);
-    if (kind === 'file') return [path];
+    if (kind === 'file' || project.unopened.isOutOfReach(path)) return [path];
     if (kind === 'directory' && search.allowDirectory) return filesWithin(project, path, extensions);
   }
   return [];
@@ -74,30 +80,32 @@ function unusedEntries(
 ): UnusedVarsFile[] {
   const entries = new Set(project.files.list(directory).filter(isVisible));
   const extensions = usualExtensions(project);
-  return [...entries].flatMap((entry): UnusedVarsFile | [] => {
-    const path = posix.join(directory, entry);
-    const stems = extensions
-      .map((extension) => withExtension('', extension))
-      .flatMap((ending) => {
-        return entry.endsWith(ending) ? entry.slice(0, entry.length - ending.length) : [];
-      });
-    const readInstead = stems
-      .filter((stem) => names.has(stem))
-      .map((stem) => {
-        return extensions.map((extension) => withExtension(stem, extension)).find((other) => entries.has(other));
-      });
-    if (readInstead.includes(entry) || /^readme\b/i.test(entry)) return [];
-    if (readInstead.length > 0) {
-      const message = `'${entry}' is never read, because '${readInstead[0]}' is found first`;
-      return { path, reason: 'hidden', message, hint: 'Move both into one directory of that name.' };
-    }
-    return {
-      path,
-      reason: 'unmatched',
-      message: `'${entry}' matches no ${what}`,
-      hint: didYouMean(stems.at(-1) ?? entry, names),
-    };
-  });
+  return [...entries]
+    .filter((entry) => !isSopsFile(posix.join(directory, entry), project.config))
+    .flatMap((entry): UnusedVarsFile | [] => {
+      const path = posix.join(directory, entry);
+      const stems = extensions
+        .map((extension) => withExtension('', extension))
+        .flatMap((ending) => {
+          return entry.endsWith(ending) ? entry.slice(0, entry.length - ending.length) : [];
+        });
+      const readInstead = stems
+        .filter((stem) => names.has(stem))
+        .map((stem) => {
+          return extensions.map((extension) => withExtension(stem, extension)).find((other) => entries.has(other));
+        });
+      if (readInstead.includes(entry) || /^readme\b/i.test(entry)) return [];
+      if (readInstead.length > 0) {
+        const message = `'${entry}' is never read, because '${readInstead[0]}' is found first`;
+        return { path, reason: 'hidden', message, hint: 'Move both into one directory of that name.' };
+      }
+      return {
+        path,
+        reason: 'unmatched',
+        message: `'${entry}' matches no ${what}`,
+        hint: didYouMean(stems.at(-1) ?? entry, names),
+      };
+    });
 }
 
 function usualExtensions(project: Project): readonly string[] {
@@ -120,6 +128,7 @@ function filesWithin(project: Project, directory: string, extensions: readonly s
       const path = posix.join(directory, entry);
       const extension = posix.extname(entry);
       const kind = project.files.kind(path);
+      if (project.unopened.isOutOfReach(path)) return path;
       if (kind === 'directory') return extension === '' ? nested(() => filesWithin(project, path, extensions)) : [];
       return kind === 'file' && (extension === '' || extensions.includes(extension)) ? path : [];
     });

@@ -2,7 +2,7 @@ import { nested } from '../diagnostics/budget.js';
 import type { Source } from '../diagnostics/diagnostic.js';
 import { RequestText } from '../eval/evaluation.js';
 import { Secret, TemplateText, trustText, VaultText } from '../formats/source-values.js';
-import { type Definitions, define } from '../project/definitions.js';
+import { amended, type Definitions, define, overlaid } from '../project/definitions.js';
 import type { Project } from '../project/project.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
@@ -44,11 +44,14 @@ export function extraVariablesOf(
   given: Dict,
   project: Project,
 ): Definitions {
-  const definitions: Definitions = new Map();
-  for (const { name: fileName, text } of files) {
-    for (const [name, { raw, source }] of project.readVariables(fileName, text))
-      define(definitions, name, fromRequestFile(raw), source);
-  }
+  const fromFiles = files.map(({ name, text }) =>
+    amended(project.readVariables(name, text), (definition) => ({
+      ...definition,
+      raw: fromRequestFile(definition.raw),
+      isConstant: undefined,
+    })),
+  );
+  const definitions = overlaid(fromFiles);
   for (const [name, value] of given.entries()) define(definitions, toText(name), mapLeaves(value, fromJson));
   return definitions;
 }

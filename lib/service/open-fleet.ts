@@ -1,8 +1,12 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { NO_NEEDS } from '../diagnostics/unknown.js';
+import { hasRead, SECRET } from '../eval/marks.js';
 import { TemplateEnvironment } from '../eval/secrets/environment.js';
 import type { Circumstances, Session } from '../eval/session.js';
+import { addProviso } from '../eval/session.js';
 import { SharedResults } from '../eval/sharing/shared-results.js';
+import { answerTo } from '../eval/unknown/answers.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { constructedEvaluator } from '../hosts/constructed.js';
 import { type FactSupply, Fleet, type RunOptions } from '../hosts/fleet.js';
@@ -50,6 +54,7 @@ function sessionOf(call: Call<CompilingOperation>, project: Project, provisions:
     allowsBrokenConditionals: request.allowBrokenConditionals ?? project.config.get('ALLOW_BROKEN_CONDITIONALS'),
     reveal: request.reveal ?? false,
     allowsReveal: provisions.allowsReveal,
+    proviso: { flow: NO_NEEDS, variables: NO_NEEDS },
     inlineSecrets: new Set(),
     fileSecrets: new Set(),
     shared: provisions.sharesNothing ? undefined : new SharedResults(),
@@ -86,6 +91,7 @@ export function openFleet(
   assumptions: readonly Assumption[] = [],
 ): Fleet {
   const session = sessionOf(call, project, provisions);
+  project.unopened.ask = (need) => answerTo(need, session, hasRead(SECRET));
   const options = optionsOf(call, project);
   const evaluate = constructedEvaluator(session, provisions.facts, options.extraVariables);
   const inventory = openInventory(
@@ -94,5 +100,10 @@ export function openFleet(
     { evaluate, list: provisions.list },
     provisions.vaultPasswords,
   );
+  addProviso(session, 'variables', inventory.unopened);
+  for (const need of inventory.unopened) {
+    const source = 'source' in need ? need.source : undefined;
+    project.warn({ code: 'vault', message: 'this inventory source cannot be opened, so hosts may be missing', source });
+  }
   return new Fleet(session, inventory, withAssumedFacts(provisions.facts, assumptions, inventory), options);
 }

@@ -1,65 +1,68 @@
 import { posix } from 'node:path';
-import { nested } from '../diagnostics/budget.js';
-import { Sketch } from '../eval/unknown/sketch.js';
+import type { Need } from '../diagnostics/unknown.js';
+import { NamePattern } from '../eval/unknown/name-pattern.js';
+import { previewOf } from '../eval/unknown/previews.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { readText } from '../formats/project-files.js';
-import { writtenText } from '../formats/source-values.js';
-import type { Project } from '../project/project.js';
+import { isContainer } from '../jinja/preview/spoiled.js';
 import { Dict } from '../python/dict.js';
+import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import type { Draft } from './draft.js';
+import type { Arguments } from './fields/arguments.js';
+import { previewLoop } from './fields/loops.js';
 
 function listed(value: Value | undefined): Value[] {
   return value === undefined ? [] : Array.isArray(value) ? value.flatMap(listed) : [value];
 }
 
-function firstFoundSketches(terms: Value, { scope }: Draft): Sketch[] {
-  const sketch = (raw: Value): Sketch => Sketch.of(raw, scope);
+function firstFoundPatterns(terms: Value | undefined): NamePattern[] {
+  const patternsOf = (value: Value | undefined): NamePattern[] =>
+    listed(value).flatMap((each) => NamePattern.of(each).split(','));
   return listed(terms).flatMap((term) => {
-    if (!(term instanceof Dict)) return sketch(term);
-    const [files, paths] = [listed(term.get('files')).map(sketch), listed(term.get('paths')).map(sketch)];
+    if (!(term instanceof Dict)) return patternsOf(term);
+    const [files, paths] = [patternsOf(term.get('files')), patternsOf(term.get('paths'))];
     return paths.length === 0 ? files : paths.flatMap((path) => files.map((file) => file.within(path)));
   });
 }
 
-function sketchesOf(draft: Draft): Sketch[] {
-  const { action, loop } = draft.task;
-  const name = action.inline.get('file') ?? action.inline.get('_raw_params') ?? null;
-  const isItem = /^\{\{\s*\w+\s*\}\}$/.test(writtenText(name)?.trim() ?? '');
-  return isItem && loop?.lookup === 'first_found'
-    ? firstFoundSketches(loop.terms.value, draft)
-    : [Sketch.of(name, draft.scope)];
+/** What is known of the file that an include names, and what the rest of that name needs. */
+export function includedNames(
+  { written }: Arguments,
+  draft: Draft,
+): { patterns: NamePattern[]; needs: readonly Need[] } {
+  const { session } = draft.scope.place;
+  const { loop } = draft.task;
+  const { value, gaps } = previewOf(written.slot('file') ?? written.slot('_raw_params') ?? null, session);
+  const own = NamePattern.of(value);
+  if (!own.isBlank) return { patterns: [own], needs: gaps.needs };
+  // The name is then mostly what `first_found` picks from a list whose members are partly known.
+  const [operand] = toText(value ?? '').includes('first_found')
+    ? [...gaps.operands].filter((each) => isContainer(each.value))
+    : [];
+  const terms =
+    loop?.lookup === 'first_found' ? previewLoop(loop, draft) : operand && previewOf(operand.value, session);
+  const patterns = firstFoundPatterns(terms?.value);
+  return { patterns: patterns.length > 0 ? patterns : [own], needs: gaps.needs };
 }
 
-function filesBelow(files: ProjectFiles, folder: string): string[] {
-  return files.list(folder).flatMap((name) => {
-    const path = posix.join(folder, name);
-    return files.kind(path) === 'directory' ? nested(() => filesBelow(files, path)) : path;
-  });
-}
-
-/**
- * The files that an include with an unknown name could read; `undefined` where it could be any.
- * @param guesses Whether to take a wholly unknown name for one in the usual folder.
- */
-export function candidateFiles(draft: Draft, folder: 'vars' | 'tasks', guesses: boolean): string[] | undefined {
+/** The task files that a partly known name most likely stands for, which are those of the nearest folder that has any. */
+export function candidateTaskFiles(args: Arguments, draft: Draft): string[] {
   const { searchPath, session } = draft.scope.place;
   const { files } = session.project;
-  const sketches = sketchesOf(draft);
-  const usual = searchPath.map((base) => posix.join(base, folder));
-  if (sketches.some(({ isBlank }) => isBlank))
-    return guesses ? usual.flatMap((path) => filesBelow(files, path)) : undefined;
-  return [...new Set(sketches.flatMap((sketch) => sketch.files(files, [...usual, ...searchPath])))];
+  const patterns = includedNames(args, draft).patterns.filter(({ isBlank }) => !isBlank);
+  for (const folder of searchPath.flatMap((base) => [posix.join(base, 'tasks'), base])) {
+    const paths = [...new Set(patterns.flatMap((pattern) => pattern.files(files, folder, false)))].filter((path) =>
+      isTaskFile(files, path),
+    );
+    if (paths.length > 0) return paths;
+  }
+  return [];
 }
 
-/** For `check`: the task files that an unknown name most likely stands for, which are those of the nearest folder. */
-export function likelyTaskFiles(draft: Draft): string[] | undefined {
-  const { project } = draft.scope.place.session;
-  const paths = candidateFiles(draft, 'tasks', false)?.filter((path) => !isPlaybook(project, path));
-  const [nearest = ''] = paths ?? [];
-  return paths?.filter((path) => posix.dirname(path) === posix.dirname(nearest));
-}
-
-function isPlaybook({ files }: Project, path: string): boolean {
-  return /^(?:- | {2})(?:hosts|(?:ansible\.builtin\.)?import_playbook):/m.test(readText(files, path));
+function isTaskFile(files: ProjectFiles, path: string): boolean {
+  const text = /\.ya?ml$/.test(path) ? readText(files, path) : '';
+  return (
+    /^\s*- /m.test(text) && !/^(?:[\w"']|(?:- | {2})(?:hosts|(?:ansible\.builtin\.)?import_playbook):)/m.test(text)
+  );
 }

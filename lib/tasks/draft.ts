@@ -1,12 +1,13 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
-import { attempt, isSetback } from '../eval/attempt.js';
+import { attempt, isSetback, Provisional } from '../eval/attempt.js';
 import { isConstant } from '../eval/cells.js';
 import { finalize } from '../eval/finalize.js';
 import { addMarks, DATA, hasRead, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
 import { writtenText } from '../formats/source-values.js';
+import { Gaps } from '../jinja/preview/preview.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
@@ -17,6 +18,11 @@ const NO_FAULTS: readonly VarforgeError[] = [];
 export class Draft {
   needs: readonly Need[] = NO_NEEDS;
   faults: readonly VarforgeError[] = NO_FAULTS;
+  /** What the fields that have a value rest on. */
+  proviso: readonly Need[] = NO_NEEDS;
+  /** The same for the latest field alone. */
+  lastProviso: readonly Need[] = NO_NEEDS;
+  #gaps: Gaps | undefined;
   /** Whether any field so far has read text from outside the project. */
   readData = false;
 
@@ -31,7 +37,13 @@ export class Draft {
     return this.needs.length === 0 && this.faults.length === 0;
   }
 
-  /** `undefined` after a setback. */
+  /** What is noted here shows in the payload's preview. */
+  get gaps(): Gaps {
+    this.#gaps ??= new Gaps();
+    return this.#gaps;
+  }
+
+  /** `undefined` after a setback. A provisional value is given as it is, and noted. */
   field<T>(work: () => T, source: Source = this.task.source): T | undefined {
     const outcome = attempt(this.scope.place.session, () => {
       // The faults of a task from a vault file could quote that file.
@@ -40,7 +52,15 @@ export class Draft {
       this.readData ||= hasRead(DATA);
       return value;
     });
+    this.lastProviso = outcome instanceof Provisional && !outcome.fault ? outcome.needs : NO_NEEDS;
     if (!isSetback(outcome)) return outcome;
+    if (outcome instanceof Provisional) {
+      if (outcome.fault) this.gaps.addFault(outcome.fault.locatedAt(source), 'provisional');
+      else {
+        this.proviso = mergeNeeds(this.proviso, outcome.needs);
+        return outcome.value as T;
+      }
+    }
     if (outcome instanceof UnknownValue) this.needs = mergeNeeds(this.needs, outcome.needs);
     else this.fail(outcome.locatedAt(source));
     return undefined;

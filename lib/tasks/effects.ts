@@ -1,9 +1,12 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { Need } from '../diagnostics/unknown.js';
 import { holdsSecret } from '../eval/finalize.js';
-import { type Doubt, Unknown } from '../eval/unknown/doubts.js';
+import type { Doubt } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
+import type { ControllerWrite } from '../formats/unopened-files.js';
 import type { HostFacts } from '../hosts/host-facts.js';
 import type { Definitions } from '../project/definitions.js';
+import { Unopened } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
@@ -17,6 +20,14 @@ export const ANY_HOST = Symbol('any host');
 /** What a task does to the run. Effects wait until every host has met the task, as with enough forks. */
 export type Effect = (
   | { readonly kind: 'define'; readonly layer: VariableKind; readonly definitions: Definitions }
+  /** An unopened source may have led a task to set these names, or any. */
+  | {
+      readonly kind: 'proviso';
+      readonly layer: VariableKind;
+      readonly needs: readonly Need[];
+      readonly names?: readonly string[] | undefined;
+    }
+  | { readonly kind: 'write'; readonly write: ControllerWrite }
   | { readonly kind: 'doubt'; readonly layer: VariableKind; readonly doubt: Doubt; readonly source: Source }
   | {
       readonly kind: 'facts';
@@ -59,9 +70,10 @@ export function makingUnknown(
   needs: readonly Need[],
   source: Source,
 ): Effect {
+  const unknown = new Unknown(needs);
   return defining(
     layer,
-    [...names].map((name) => [name, new Unknown(needs)]),
+    Array.from(names, (name) => [name, unknown]),
     source,
   );
 }
@@ -77,6 +89,7 @@ function warnOfSecrets(facts: Dict, { fleet }: Run): void {
 export function applyEffect(effect: Effect, hosts: readonly string[], run: Run): void {
   const { fleet } = run;
   if (effect.kind === 'inventory') fleet.changeInventory(effect.change);
+  else if (effect.kind === 'write') fleet.noteWrite(effect.write);
   else if (effect.kind === 'groups') fleet.doubtGroups(effect.doubt, effect.member, effect.newHosts);
   else for (const host of receiversOf(effect, hosts, run)) applyToHost(effect, host, run);
 }
@@ -97,14 +110,21 @@ function receiversOf({ to }: Effect, hosts: readonly string[], { fleet }: Run): 
   return [...new Set([...fleet.inventory.hosts.keys(), (fleet.host('localhost') as Host).name])];
 }
 
-function applyToHost(effect: Exclude<Effect, { kind: 'inventory' | 'groups' }>, host: string, run: Run): void {
+function applyToHost(
+  effect: Exclude<Effect, { kind: 'inventory' | 'groups' | 'write' }>,
+  host: string,
+  run: Run,
+): void {
   const { fleet } = run;
   if (effect.kind === 'facts') {
     fleet.changeState(host, { facts: effect.change(fleet.stateOf(host).facts) });
+  } else if (effect.kind === 'proviso') {
+    fleet.layerToChange(host, effect.layer).addProviso(effect.needs, effect.names);
   } else if (effect.kind === 'doubt') {
     fleet.layerToChange(host, effect.layer).doubt(effect.doubt, effect.source);
   } else {
     const layer = fleet.layerToChange(host, effect.layer);
-    for (const [name, { raw, source, isData }] of effect.definitions) layer.define(name, raw, source, isData);
+    if (effect.definitions instanceof Unopened) layer.addProviso(effect.definitions.needs);
+    for (const [name, definition] of effect.definitions) layer.define(name, definition);
   }
 }

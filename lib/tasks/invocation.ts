@@ -1,11 +1,13 @@
 import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
-import { attempt, isSetback } from '../eval/attempt.js';
+import { attempt, isSetback, presumed } from '../eval/attempt.js';
 import { asSecret, holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import type { Tier } from '../eval/layers.js';
 import { refuseSecretName } from '../eval/secrets/conceal.js';
 import { needsOf } from '../eval/unknown/doubts.js';
+import { needsIn } from '../eval/unknown/partly-known.js';
 import { writtenText } from '../formats/source-values.js';
 import { delegateHost, delegateName, originalNameTier } from '../hosts/delegation.js';
+import type { Preview } from '../jinja/preview/preview.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Host } from '../project/inventory/index.js';
 import { shortName } from '../project/playbook/action.js';
@@ -23,6 +25,14 @@ export interface InvocationOptions {
   readonly tiers: readonly Tier[];
   /** What decides whether the host gets here at all. */
   readonly doubt: readonly Need[];
+  /** Set where the loop, and not only the way to the task, decides whether it runs. */
+  readonly isLoopInDoubt?: boolean | undefined;
+  /** What the loop's list rests on. */
+  readonly proviso?: readonly Need[] | undefined;
+  /** Set where that list is then empty. */
+  readonly isPresumedEmpty?: boolean | undefined;
+  /** Makes the preview of a loop's list that is not wholly known. */
+  readonly previewLoop?: (() => Preview) | undefined;
   /** Absent without a loop, and for an unknown one. */
   readonly item?: { readonly value: Value; readonly index: number } | undefined;
   /** From 1. Set in a live run, where each attempt under `until` has a result of its own. */
@@ -43,18 +53,25 @@ export class Invocation implements TaskView {
   hasUnknownDelegate = false;
   /** What decides whether it runs. Empty where it surely does. */
   doubt: readonly Need[];
+  /** Whether any of that is its own, and not only of the way to it. */
+  hasOwnDoubt: boolean;
+  /** The unopened sources that could change whether it runs. */
+  proviso: readonly Need[];
   /** The condition that skips it. */
   refutedBy: Value | undefined;
 
   constructor(
     readonly step: Step,
-    options: InvocationOptions,
+    readonly options: InvocationOptions,
   ) {
     const { host, tiers, doubt, item } = options;
     const { task, scopes } = step;
     this.host = host;
     this.attempt = options.attempt;
     this.doubt = doubt;
+    this.hasOwnDoubt = options.isLoopInDoubt ?? false;
+    this.proviso = options.proviso ?? NO_NEEDS;
+    const itemNeeds = item && options.previewLoop ? needsIn(item.value) : NO_NEEDS;
     // The connection's defaults come only with a task that is about to run (connection-defaults-too-early).
     const own = task.action.name === 'meta' ? tiers : [new TaskVariables(this), ...tiers];
     this.draft = new Draft(task, scopes.scope(host, task.inherited, own), item?.index);
@@ -65,24 +82,29 @@ export class Invocation implements TaskView {
       source: task.source,
       scope: this.draft.scope,
       name: null,
-      item: item?.value,
+      item: itemNeeds.length > 0 ? undefined : item?.value,
       status: 'ready',
       action: toText(task.action.name),
       local: false,
+      surelyRuns: false,
       args: undefined,
       content: undefined,
       environment: undefined,
       delegateTo: undefined,
       target: undefined,
       options: undefined,
+      preview: undefined,
       needs: NO_NEEDS,
       faults: [],
     };
+    this.draft.needs = itemNeeds;
     step.run.listener.visit?.(task, host.name, this.draft.scope);
     if (task.inherited.settings.has('delegate_to')) this.#findDelegate(tiers, item?.index);
     this.#judge();
+    if (options.isPresumedEmpty && this.refutedBy === undefined) this.refutedBy = 'the loop has no items';
     if (typeof task.action.name !== 'string' && this.refutedBy === undefined) this.#findAction();
     this.payload.name = this.#name();
+    this.payload.surelyRuns = this.doubt.length + this.proviso.length === 0 && this.refutedBy === undefined;
   }
 
   /** The need of whatever reads this invocation's result. */
@@ -117,8 +139,11 @@ export class Invocation implements TaskView {
     const { draft } = this;
     const { conditions } = draft.task.inherited;
     if (conditions.length === 0 || draft.faults.length > 0) return;
-    const { refutedBy, needs, fault } = judgeConditions(conditions, draft);
+    const { refutedBy, needs, fault, proviso = NO_NEEDS } = judgeConditions(conditions, draft, true);
     this.refutedBy = refutedBy;
+    // A task that is surely skipped is so for whatever items its loop has.
+    this.proviso = refutedBy === undefined ? mergeNeeds(this.proviso, proviso) : proviso;
+    this.hasOwnDoubt ||= needs.length > 0;
     if (refutedBy === undefined) this.doubt = mergeNeeds(this.doubt, needs);
     if (fault) draft.fail(fault);
   }
@@ -136,7 +161,12 @@ export class Invocation implements TaskView {
     const { draft } = this;
     const raw = draft.task.mapping.get('name') ?? this.payload.action;
     if (typeof raw === 'string') return raw;
-    const name = attempt(draft.scope.place.session, () => draft.finalize(raw, 'name'));
+    const name = presumed(
+      attempt(draft.scope.place.session, () => draft.finalize(raw, 'name')),
+      (proviso) => {
+        draft.proviso = mergeNeeds(draft.proviso, proviso);
+      },
+    );
     if (name instanceof UnknownValue) draft.needs = mergeNeeds(draft.needs, name.needs);
     if (isSetback(name) || name === OMIT) return writtenText(raw) ?? this.payload.action;
     return holdsSecret(name) ? asSecret(toText(withoutSecrets(name))) : toText(name);

@@ -3,8 +3,7 @@ import type { VarforgeError } from '../diagnostics/errors.js';
 export interface WalkPolicy {
   /** `halt` is Ansible's way. With `go-on`, the host continues, and what the task would have set is unknown. */
   readonly onFailure: 'halt' | 'go-on';
-  /** `explore` walks every file that the include could name. */
-  readonly onUnknownInclude: 'pass' | 'explore';
+
   /** Hears of a fault that would stop the whole run. If it returns, the part at fault is left out. */
   onFatal(fault: VarforgeError): void;
 }
@@ -12,7 +11,7 @@ export interface WalkPolicy {
 /** Does what `ansible-playbook` does. */
 export const AS_ANSIBLE: WalkPolicy = {
   onFailure: 'halt',
-  onUnknownInclude: 'pass',
+
   onFatal(fault: VarforgeError): never {
     throw fault;
   },

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { MASK } from '../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
-import { Unknown } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import { isInclude } from '../project/playbook/task.js';
 import { toText } from '../python/text.js';
 import { flagOf } from './fields/keywords.js';

@@ -3,7 +3,7 @@ import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { withoutSecrets } from '../eval/finalize.js';
 import { Layer } from '../eval/layers.js';
-import { Unknown } from '../eval/unknown/doubts.js';
+import { Unknown } from '../formats/source-values.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import type { Dict } from '../python/dict.js';
 import { isTruthy } from '../python/protocols.js';

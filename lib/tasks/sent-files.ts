@@ -64,7 +64,8 @@ export function sentSourceOf(
   const module = lastPart(action);
   const named = args && namedSource(module, args, delegateTo !== undefined && delegateTo !== 'localhost');
   if (!named) return undefined;
-  const search = { files: place.session.project.files, searchPath: () => place.searchPath };
+  const { files, unopened } = place.session.project;
+  const search = { files, unopened, searchPath: () => place.searchPath };
   const decrypts = !/^(?:synchronize|patch)$/.test(module) && flag(args, 'decrypt', true) !== false;
   return { ...named, path: findFile(search, 'files', named.name), decrypts };
 }

@@ -1,8 +1,12 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
-import { doubtTable, Unknown } from '../eval/unknown/doubts.js';
+import { doubtTable } from '../eval/unknown/doubts.js';
+import { needsIn } from '../eval/unknown/partly-known.js';
+import { Unknown } from '../formats/source-values.js';
+import type { Preview } from '../jinja/preview/preview.js';
 import type { Definitions } from '../project/definitions.js';
+import { provisoOf, Unopened } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Loop, Task } from '../project/playbook/nodes.js';
 import { writtenList } from '../project/playbook/shapes.js';
@@ -16,6 +20,7 @@ import {
   type LoopControl,
   loopControlOf,
   loopVariables,
+  previewLoop,
   unknownLoopVariables,
 } from './fields/loops.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
@@ -73,20 +78,29 @@ function loopResult(invocations: readonly LoopedOutcome[]): Dict | Unknown {
 class Carried {
   readonly #definitions: Definitions = new Map();
   #doubts: Tier[] = [];
+  #proviso: Tier | undefined;
 
   get tiers(): readonly Tier[] {
-    return this.#definitions.size === 0 ? this.#doubts : [...this.#doubts, new Layer('local', this.#definitions)];
+    const uncertain = this.#proviso ? [...this.#doubts, this.#proviso] : this.#doubts;
+    return this.#definitions.size === 0 ? uncertain : [...uncertain, new Layer('local', this.#definitions)];
   }
 
-  add({ effects, result, invocation }: Outcome): void {
+  add({ effects, effectsIfReached = effects, result, invocation, proviso }: Outcome): void {
     const { register } = invocation.step.task;
-    for (const effect of effects) {
+    for (const effect of effectsIfReached) {
       if (effect.kind === 'define')
         for (const [name, definition] of effect.definitions) this.#definitions.set(name, definition);
       if (effect.kind === 'doubt') this.#doubts = [new Layer(effect.layer, doubtTable([effect.doubt]))];
+      const open =
+        effect.kind === 'proviso' ? effect.needs : effect.kind === 'define' ? provisoOf(effect.definitions) : NO_NEEDS;
+      if (open.length > 0)
+        this.#proviso = new Layer(
+          'set-fact',
+          new Unopened(mergeNeeds(this.#proviso?.provisoFor(undefined) ?? NO_NEEDS, open)),
+        );
     }
     if (register !== undefined && invocation.refutedBy === undefined)
-      this.#definitions.set(register, { raw: result, isData: true });
+      this.#definitions.set(register, { raw: result, isData: true, proviso });
   }
 }
 
@@ -124,11 +138,14 @@ function* runItems(
   outerDoubt: readonly Need[],
   control: LoopControl,
   items: Items,
+  ofLoop: Pick<InvocationOptions, 'proviso' | 'previewLoop'>,
 ): Walk<TaskOutcome> {
   const { task, run } = step;
   const invocations: LoopedOutcome[] = [];
   const carried = new Carried();
   let doubt = outerDoubt;
+  let isLoopInDoubt = false;
+  const { proviso = NO_NEEDS } = ofLoop;
   function* following(index: number): Generator<InvocationOptions> {
     const awaited = new Unknown([{ kind: 'result', id: '', host: host.name, source: task.source }]);
     const registered = new Layer(
@@ -136,22 +153,29 @@ function* runItems(
       new Map(task.register === undefined ? [] : [[task.register, { raw: awaited }]]),
     );
     for (let later = index + 1; later < items.values.length; later++) {
-      const tiers = [...carried.tiers, registered, new Layer('local', loopVariables(control, items, later))];
-      yield { host, tiers, doubt, item: { value: items.values[later] as Value, index: later } };
+      const tiers = [...carried.tiers, registered, new Layer('local', loopVariables(control, items, later, proviso))];
+      yield { ...ofLoop, host, tiers, doubt, item: { value: items.values[later] as Value, index: later } };
     }
   }
   const looksAhead = run.live && control.pauseSeconds === 0 && !goesItemByItem(task);
   for (const [index, value] of items.values.entries()) {
     if (index > 0) run.live?.delay(host.name, control.pauseSeconds);
-    const variables = loopVariables(control, items, index);
-    const options = { host, tiers: [...carried.tiers, new Layer('local', variables)], doubt, item: { value, index } };
+    const variables = loopVariables(control, items, index, proviso);
+    const options: InvocationOptions = {
+      ...ofLoop,
+      host,
+      tiers: [...carried.tiers, new Layer('local', variables)],
+      doubt,
+      isLoopInDoubt,
+      item: { value, index },
+    };
     const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
     invocations.push(Object.assign(outcome, { loopVariables: variables }));
     carried.add(outcome);
     if (!task.loop?.control.has('break_when')) continue;
     const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
     if (ends === true) break;
-    if (ends !== false) doubt = mergeNeeds(doubt, ends);
+    if (ends !== false) [doubt, isLoopInDoubt] = [mergeNeeds(doubt, ends), true];
   }
   return { invocations, result: () => (doubt.length > 0 ? new Unknown(doubt) : loopResult(invocations)) };
 }
@@ -181,11 +205,28 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
   });
   const [fault] = draft.faults;
   if (fault) return yield* runBrokenLoop(step, host, doubt, fault);
-  if (items && draft.isClean) return yield* runItems(step, host, doubt, control, items);
+  const { proviso } = draft;
+  let preview: Preview | undefined;
+  const previewOnce = (): Preview => (preview ??= previewLoop(loop, draft));
+  if (items && draft.isClean && (items.values.length > 0 || proviso.length === 0)) {
+    const isWhole = needsIn(items.values as Value[]).length === 0;
+    return yield* runItems(step, host, doubt, control, items, {
+      proviso,
+      previewLoop: isWhole ? undefined : previewOnce,
+    });
+  }
 
-  const unknown = new Unknown(draft.needs);
+  const needs = mergeNeeds(draft.needs, proviso);
+  const unknown = new Unknown(needs);
   const variables = unknownLoopVariables(control, unknown);
   const tiers = [new Layer('local', variables)];
-  const outcome = yield* carryOut(step, { host, tiers, doubt: mergeNeeds(doubt, draft.needs) });
-  return { invocations: [{ ...outcome, loopVariables: variables }], result: () => unknown };
+  const isEmpty = items !== undefined && draft.isClean;
+  const options = isEmpty
+    ? { host, tiers, doubt, proviso, isPresumedEmpty: true }
+    : { host, tiers, doubt: mergeNeeds(doubt, needs), isLoopInDoubt: true, previewLoop: previewOnce };
+  const outcome = yield* carryOut(step, options);
+  return {
+    invocations: [{ ...outcome, loopVariables: variables }],
+    result: () => (isEmpty ? loopResult([]) : unknown),
+  };
 }

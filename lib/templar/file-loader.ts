@@ -54,7 +54,10 @@ export class FileLoader implements Loader {
   }
 
   find(name: string): Template | undefined {
-    const path = this.#candidates(name).find((candidate) => this.context.files.kind(candidate) === 'file');
+    const { files, unopened } = this.context;
+    const path = this.#candidates(name).find(
+      (candidate) => files.kind(candidate) === 'file' || unopened.mayExist(candidate),
+    );
     return path === undefined
       ? undefined
       : this.compile(readTemplateFile(path, this.context), this.settings, this.context);

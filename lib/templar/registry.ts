@@ -13,6 +13,7 @@ import { ANSIBLE_FILTERS } from '../plugins/filters/index.js';
 import { LOOKUPS } from '../plugins/lookups/index.js';
 import { isInSecretStoreCollection } from '../plugins/lookups/secret-stores.js';
 import { ANSIBLE_TESTS } from '../plugins/tests/index.js';
+import { Dict } from '../python/dict.js';
 import { rest, restKeywords } from '../python/parameters.js';
 import { isTruthy } from '../python/protocols.js';
 import { toRepr } from '../python/text.js';
@@ -79,7 +80,10 @@ function projectName(written: string): string | undefined {
 }
 
 function isProjects(kind: Kind, name: string | undefined, context: PluginContext): name is string {
-  return name !== undefined && context.hasPythonPlugin(kind, name);
+  if (name === undefined) return false;
+  if (context.hasPythonPlugin(kind, name)) return true;
+  const isNowhere = !BUILT_IN[kind].has(name) && collectionName(kind, name) === undefined;
+  return isNowhere && context.mayHavePythonPlugin(kind, () => unknownPlugin(kind, name).hint !== undefined);
 }
 
 function unknownPlugin(kind: Kind, name: string): VarforgeError {
@@ -110,7 +114,14 @@ function askCaller(
 ): Value {
   const answer = context.callPython({ kind, name, args, keywords: keywords ?? new Map() }, () => {
     const named = [...(keywords ?? [])].map(([keyword, value]) => `${keyword}=${toRepr(value)}`).sort();
-    return { kind: 'plugin', name, key: `${name}(${[...args.map(toRepr), ...named].join(', ')})` };
+    return {
+      kind: 'plugin',
+      name,
+      key: `${name}(${[...args.map(toRepr), ...named].join(', ')})`,
+      args,
+      options: new Dict(keywords),
+      secret: isInSecretStoreCollection(name) || undefined,
+    };
   });
   context.markData();
   if (isInSecretStoreCollection(name)) context.markSecret();

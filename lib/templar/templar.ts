@@ -1,7 +1,8 @@
 import { locating } from '../diagnostics/errors.js';
 import type { TemplateFile } from '../jinja/context.js';
 import type { Plugin } from '../jinja/declare.js';
-import type { Environment } from '../jinja/environment.js';
+import type { Environment, Loader } from '../jinja/environment.js';
+import { Hole, HoledText } from '../jinja/preview/hole.js';
 import { GlobalFunction } from '../jinja/runtime/objects.js';
 import { NO_ELSE } from '../jinja/runtime/undefined.js';
 import { type SyntaxSettings, sourceOfLine } from '../jinja/syntax/settings.js';
@@ -39,6 +40,18 @@ const ENVIRONMENT: Environment = {
   isBuiltIn,
   pluginFault,
   outputText,
+  writesFile: ({
+    callee,
+    args: {
+      positional: [name, file, more],
+    },
+  }) =>
+    callee.typename === 'Symbol' &&
+    callee.value === 'lookup' &&
+    !!file &&
+    !more &&
+    name?.typename === 'Literal' &&
+    /^(?:ansible\.builtin\.)?template$/.test(String(name.value)),
 };
 
 /** A text as Ansible is handed it: with its `#jinja2:` line, and the newlines at its end that Jinja drops. */
@@ -91,37 +104,51 @@ function loaderOf(context: PluginContext, folders: IncludeFolders, settings: Syn
   return new FileLoader(context, folders, settings, compileIncluded);
 }
 
-function renderDocument(document: Document, context: PluginContext, folders: IncludeFolders, newline: string): Value {
-  const value = document.template.render(context, loaderOf(context, folders, document.settings));
+/** Runs a compiled template. A preview has a way of its own, which may give a `Hole`. */
+export type RunTemplate = (template: Template, context: PluginContext, loader: Loader) => Value;
+
+const RENDER: RunTemplate = (template, context, loader) => template.render(context, loader);
+
+function renderDocument(
+  document: Document,
+  context: PluginContext,
+  folders: IncludeFolders,
+  newline: string,
+  run: RunTemplate,
+): Value {
+  const value = run(document.template, context, loaderOf(context, folders, document.settings));
   if (document.trailingNewlines === 0) return value;
+  const missing = (text: string): string =>
+    newline.repeat(Math.max(0, document.trailingNewlines - countTrailingNewlines(text)));
+  if (value instanceof Hole && value.preview instanceof HoledText)
+    return new Hole(value.isSecret, HoledText.join([value.preview, missing(value.preview.text)]));
   if (typeof value !== 'string' && !(value instanceof PyObject && value.typeName === 'Markup')) return value;
-  const text = toText(value);
-  return text + newline.repeat(Math.max(0, document.trailingNewlines - countTrailingNewlines(text)));
+  return toText(value) + missing(toText(value));
 }
 
 /** Evaluates the text of a YAML value. The result may be an `Undefined`, `OMIT` or a container that is still lazy. */
-export function evaluateTemplate(text: string, context: PluginContext): Value {
-  return prepareTemplate(text, context)(context);
+export function evaluateTemplate(text: string, context: PluginContext, run = RENDER): Value {
+  return prepareTemplate(text, context, run)(context);
 }
 
 /** As `evaluateTemplate`, for many contexts of one project. */
-export function prepareTemplate(text: string, first: PluginContext): (context: PluginContext) => Value {
+export function prepareTemplate(text: string, first: PluginContext, run = RENDER): (context: PluginContext) => Value {
   if (!mayBeTemplate(text)) return () => text;
   const document = documentOf(text, undefined, DEFAULT_SETTINGS, first);
-  return (context) => renderDocument(document, context, inlineFolders, '\n');
+  return (context) => renderDocument(document, context, inlineFolders, '\n', run);
 }
 
 /** Evaluates an expression without braces. In a conditional, a string literal that holds a template is evaluated. */
 export function evaluateExpression(
   text: string,
   context: PluginContext,
-  { conditional = false }: { conditional?: boolean } = {},
+  { conditional = false, run = RENDER }: { conditional?: boolean; run?: RunTemplate | undefined } = {},
 ): Value {
   const source = { text, settings: DEFAULT_SETTINGS, extensions: [], literalBackslashes: !conditional };
   const template = templates.get(conditional ? '\0conditional' : '\0expression', text, () =>
     Template.compileExpression(source, ENVIRONMENT, conditional),
   );
-  return template.render(context, loaderOf(context, inlineFolders, DEFAULT_SETTINGS));
+  return run(template, context, loaderOf(context, inlineFolders, DEFAULT_SETTINGS));
 }
 
 function renderPath(
@@ -129,22 +156,40 @@ function renderPath(
   context: PluginContext,
   options: TemplateFileOptions,
   folders: IncludeFolders,
+  run: RunTemplate,
 ): Value {
   const file = readTemplateFile(path, context);
   const settings = withOverrides(DEFAULT_SETTINGS, options.settings?.entries() ?? []);
   if (!mayBeTemplate(file.text, settings)) return file.text;
   const scope = context.withVariables(templateVariables(path, file.path, options.variables, context));
-  return renderDocument(documentOf(file.text, file.path, settings, context), scope, folders, settings.newline_sequence);
+  return renderDocument(
+    documentOf(file.text, file.path, settings, context),
+    scope,
+    folders,
+    settings.newline_sequence,
+    run,
+  );
 }
 
 /** As the `template` lookup: a lone value keeps its type, and the result may be an `Undefined`. */
-export function renderFile(path: string, context: PluginContext, options: TemplateFileOptions = {}): Value {
-  return renderPath(path, context, options, lookupFolders(path));
+export function renderFile(
+  path: string,
+  context: PluginContext,
+  options: TemplateFileOptions = {},
+  run = RENDER,
+): Value {
+  return renderPath(path, context, options, lookupFolders(path), run);
 }
 
 /** As the `template` action writes it. Give `template_path` and `template_destpath` in `options.variables`. */
-export function renderFileText(path: string, context: PluginContext, options: TemplateFileOptions = {}): string {
-  const value = defined(renderPath(path, context, options, actionFolders));
+export function renderFileText(
+  path: string,
+  context: PluginContext,
+  options: TemplateFileOptions = {},
+  run = RENDER,
+): string | Hole {
+  const value = defined(renderPath(path, context, options, actionFolders, run));
+  if (value instanceof Hole) return value;
   if (value === OMIT || value === NO_ELSE || value instanceof Range) {
     throw typeError(
       `the whole template is one ${value === OMIT ? 'omit' : value.typeName}, which cannot be written to a file`,

@@ -106,6 +106,10 @@ export class TreeFiles implements ProjectFiles {
     return place !== undefined && this.tree.isIgnored(place.path);
   }
 
+  leadsOutside(path: string): boolean {
+    return this.#resolve(path) === 'outside';
+  }
+
   #find(path: string): Place | undefined {
     const place = this.#resolve(path);
     return typeof place === 'string' ? undefined : place;

@@ -45,6 +45,10 @@ export class MachineFiles implements ProjectFiles {
     return realPathOf(path);
   }
 
+  leadsOutside(): boolean {
+    return false;
+  }
+
   isExecutable(path: string): boolean {
     const stat = statOf(path);
     return stat?.isFile() === true && (stat.mode & ANY_EXECUTE_BIT) !== 0;

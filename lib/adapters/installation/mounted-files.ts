@@ -47,6 +47,10 @@ export class MountedFiles implements ProjectFiles {
     return from === '' ? real : isInside(from, real) ? at + real.slice(from.length) : path;
   }
 
+  leadsOutside(path: string): boolean {
+    return this.#ask(path, (files, inner) => files.leadsOutside(inner));
+  }
+
   isExecutable(path: string): boolean {
     return this.#ask(path, (files, inner) => files.isExecutable(inner));
   }

@@ -57,7 +57,7 @@ export class Review {
         tasks.payload(payload, step);
         this.#meet(step.task);
         if (status === 'skipped') return;
-        this.#modules.check(step.task, payload, { host, task: source, isConditional: status === 'deferred' });
+        this.#modules.check(step.task, payload, { host, task: source, isConditional: !payload.surelyRuns });
       },
     };
   }

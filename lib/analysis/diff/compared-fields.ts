@@ -2,18 +2,18 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
 import { Encoder } from '../../eval/encode.js';
 import { asSecret } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { Secret } from '../../formats/source-values.js';
-import { findFile } from '../../plugins/search-path.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Written } from '../../project/playbook/shapes.js';
 import type { Project } from '../../project/project.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { TaskPayload } from '../../tasks/payload.js';
-import { searchOf, sentFileName } from '../task-files.js';
+import { sentSourceOf } from '../../tasks/sent-files.js';
 import { asWritten } from '../written.js';
 
 /** They decide what comes of a task, and stand in no payload. */
@@ -83,8 +83,8 @@ export class ComparedFields {
   }
 
   sentPath(payload: TaskPayload, scope: Scope): string | undefined {
-    const name = sentFileName(payload);
-    return name === undefined ? undefined : findFile(searchOf(scope), 'files', name);
+    const sent = attempt(scope.place.session, () => sentSourceOf(payload, scope));
+    return isSetback(sent) ? undefined : sent?.path;
   }
 
   /** A file that is too large to read is not compared. */

@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
-import { isSetback, type Setback } from '../../eval/attempt.js';
+import { attempt, isSetback, presumed, type Setback } from '../../eval/attempt.js';
 import { Encoder } from '../../eval/encode.js';
+import { finalize } from '../../eval/finalize.js';
+import { marked } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
-import { variableOutcome } from '../../hosts/host-variables.js';
+import type { Session } from '../../eval/session.js';
+import { previewOf } from '../../eval/unknown/previews.js';
+import type { Gaps } from '../../jinja/preview/preview.js';
 import type { Value } from '../../python/values.js';
-import { VIEW_NAMES } from '../recorder.js';
-import { asWritten, mentionedIn } from '../written.js';
+import { asWritten } from '../written.js';
 
 const LONGEST_KEPT = 200;
 
@@ -55,20 +58,20 @@ export class Fingerprints {
     return definitions.map((definition) => (definition ? this.ofWritten(definition.raw) : '')).join('\n');
   }
 
-  /**
-   * Stands for a value that cannot be computed: the values of the variables that its templates name, and for
-   * those that have none, their text and what they name in turn.
-   */
-  ofMentioned(scope: Scope, words: Iterable<string>): string {
-    const names = new Set(words);
-    let text = '';
-    for (const name of names) {
-      const definition = VIEW_NAMES.has(name) ? undefined : scope.definition(name);
-      if (!definition) continue;
-      const outcome = variableOutcome(scope, name);
-      text += `${name}=${isSetback(outcome) ? this.ofDefinition(scope, name) : this.of(outcome)}\n`;
-      if (isSetback(outcome)) for (const word of mentionedIn(definition.raw)) names.add(word);
-    }
-    return digest(text);
+  /** Stands for what a preview does not show: the known values that went into its holes. */
+  ofGaps({ operands }: Gaps, session: Session): string {
+    const texts = Array.from(operands, ({ value }) => {
+      const outcome = presumed(attempt(session, () => finalize(value)));
+      return this.of(isSetback(outcome) ? previewOf(value, session).value : outcome);
+    });
+    return digest([...new Set(texts)].sort().join('\n'));
+  }
+
+  /** Stands for a variable that has no certain value. */
+  ofPreview(scope: Scope, name: string): string {
+    const { session } = scope.place;
+    const slot = marked(() => scope.slot(name)).value;
+    const preview = slot === undefined ? undefined : previewOf(slot, session);
+    return preview ? this.of(preview.value) + this.ofGaps(preview.gaps, session) : '';
   }
 }

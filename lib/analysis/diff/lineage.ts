@@ -1,9 +1,8 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
 import { isSetback } from '../../eval/attempt.js';
 import type { Scope } from '../../eval/scope.js';
-import { type Recorder, VIEW_NAMES } from '../recorder.js';
+import type { Recorder } from '../recorder.js';
 import { labelOf, outcomeOf, type Reference, readsOf } from '../trace.js';
-import { mentionedIn } from '../written.js';
 import type { Fingerprints } from './fingerprint.js';
 
 /** What one evaluation drew on. */
@@ -43,9 +42,7 @@ export class Lineage {
   }
 
   get ingredients(): Ingredients {
-    const { scope, name } = this.reference;
-    const unread = this.isKnown ? [] : mentionedIn(scope.definition(name)?.raw ?? null);
-    this.#ingredients ??= this.lineages.ingredientsOf(readsOf(this.reference), scope, unread);
+    this.#ingredients ??= this.lineages.ingredientsOf(readsOf(this.reference), this.reference.scope);
     return this.#ingredients;
   }
 }
@@ -63,11 +60,8 @@ export class Lineages {
     return lineage;
   }
 
-  /** @param words Names that the evaluation may have stopped short of. */
-  ingredientsOf({ reads, files }: Recorder, scope: Scope, words: Iterable<string>): Ingredients {
-    const unread = [...words].filter((name) => !VIEW_NAMES.has(name)).map((name) => ({ scope, name, key: undefined }));
-    const references = [...reads, ...unread];
-    return { files, variables: new Map(references.map((each) => [labelOf(each, scope.place.host), this.of(each)])) };
+  ingredientsOf({ reads, files }: Recorder, scope: Scope): Ingredients {
+    return { files, variables: new Map(reads.map((each) => [labelOf(each, scope.place.host), this.of(each)])) };
   }
 
   /** Follows every lineage to its end, before the run moves on and the variables change. */

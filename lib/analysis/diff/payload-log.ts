@@ -3,8 +3,6 @@ import { Encoder } from '../../eval/encode.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
-import { unreadFilesOf } from '../task-files.js';
-import { wordsIn } from '../written.js';
 import { ComparedFields, taskText } from './compared-fields.js';
 import { digest, type Fingerprints } from './fingerprint.js';
 
@@ -46,16 +44,11 @@ export class PayloadLog implements Listener {
     });
   }
 
-  #unknownPart(payload: TaskPayload, task: Task): string {
-    if (payload.status !== 'deferred' && payload.status !== 'failed') return '';
-    const { scope } = payload;
-    const own = taskText(task);
-    const text =
-      own +
-      unreadFilesOf(payload, own, scope)
-        .map((file) => file.text)
-        .join('');
-    return text + this.fingerprints.ofMentioned(scope, codeWordsIn(text));
+  #unknownPart({ preview, status, scope }: TaskPayload, task: Task): string {
+    if (!preview || status === 'ready') return '';
+    const { args, content, environment, item, loop, gaps } = preview;
+    const shown = this.#encoder.encode([args, content, environment, item, loop].map((each) => each ?? null));
+    return taskText(task) + shown + this.fingerprints.ofGaps(gaps, scope.place.session);
   }
 
   #likenessesOf({ name, action, item = null, source }: TaskPayload): readonly string[] {
@@ -66,9 +59,4 @@ export class PayloadLog implements Listener {
     this.#likenesses.set(all[0] as string, likenesses);
     return likenesses;
   }
-}
-
-/** The words that could be variables. A task's JSON spells a line break `\n`, which would join the next word. */
-export function codeWordsIn(text: string): Set<string> {
-  return wordsIn(text.replaceAll(/\\[nrt]/g, ' '));
 }

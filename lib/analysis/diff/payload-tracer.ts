@@ -5,11 +5,9 @@ import type { Dict } from '../../python/dict.js';
 import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
 import { Recorder } from '../recorder.js';
-import { unreadFilesOf } from '../task-files.js';
-import { ComparedFields, taskText } from './compared-fields.js';
+import { ComparedFields } from './compared-fields.js';
 import type { Fingerprints } from './fingerprint.js';
 import { type Ingredients, Lineages } from './lineage.js';
-import { codeWordsIn } from './payload-log.js';
 
 /** Hosts mostly differ for the same reasons, and tracing costs many times what planning does. */
 const TRACED_HOSTS_PER_TASK = 100;
@@ -28,7 +26,6 @@ export class PayloadTracer implements Listener {
   readonly #tracedHosts = new Map<Source, Set<string>>();
   readonly #fields = new ComparedFields();
 
-  readonly #taskTexts = new WeakMap<Task, string>();
   #trace: { recorder: Recorder; ingredients?: Ingredients } | undefined;
 
   /** @param wanted The payloads to keep, by id. */
@@ -51,9 +48,7 @@ export class PayloadTracer implements Listener {
 
   payload(payload: TaskPayload, { task }: Step): void {
     if (!this.wanted.has(payload.id)) return;
-    const text = this.#taskTexts.get(task) ?? taskText(task);
-    this.#taskTexts.set(task, text);
-    const ingredients = this.#ingredientsOf(payload, task, text);
+    const ingredients = this.#ingredientsOf(payload);
     this.payloads.set(payload.id, {
       source: payload.source,
       fields: this.#fields.of(payload, task, payload.scope),
@@ -62,18 +57,16 @@ export class PayloadTracer implements Listener {
     });
   }
 
-  #ingredientsOf(payload: TaskPayload, task: Task, text: string): Ingredients | undefined {
+  #ingredientsOf(payload: TaskPayload): Ingredients | undefined {
     const trace = this.#trace;
     if (!trace || trace.ingredients) return trace?.ingredients;
     const [{ scope }, { recorder }] = [payload, trace];
-    const files = payload.status === 'ready' ? [] : unreadFilesOf(payload, text, scope);
+
     const sent = this.#fields.sentPath(payload, scope);
     if (sent !== undefined) recorder.files.add(sent);
-    for (const { path } of files) recorder.files.add(scope.place.session.project.resolve(path));
-    // A loop's list is read before its first turn, and a deferred task may stop short of anything.
-    const unread = task.loop || payload.status === 'deferred' ? text + files.map((file) => file.text).join('') : '';
+
     const lineages = new Lineages(this.fingerprints);
-    trace.ingredients = lineages.ingredientsOf(recorder, scope, codeWordsIn(unread));
+    trace.ingredients = lineages.ingredientsOf(recorder, scope);
     lineages.complete();
     return trace.ingredients;
   }

@@ -49,9 +49,7 @@ export class VariableComparison {
     const { changes, causes, fingerprints } = this.comparison;
     const isAlike = fingerprints.areAlike(...sides);
     const isUncertain =
-      isAlike &&
-      isSetback(sides[1]) &&
-      fingerprints.ofMentioned(base, [name]) !== fingerprints.ofMentioned(head, [name]);
+      isAlike && isSetback(sides[1]) && fingerprints.ofPreview(base, name) !== fingerprints.ofPreview(head, name);
     if (isAlike && !isUncertain) return false;
     const source = (head.definition(name) ?? base.definition(name))?.source;
     const change = changes.add(host, { kind: 'var', name, source, sides, isUncertain });

@@ -16,6 +16,9 @@ const AWAITED = {
   lookup: 'lookups',
   plugin: 'plugins',
   prompt: 'prompts',
+  vault: 'the vault password',
+  role: 'roles that are not installed',
+  file: 'files that cannot be read here',
   play: "a play's variables",
 } as const;
 

@@ -44,8 +44,12 @@ export function diagnosticLines(
 }
 
 function needText(need: Need): string {
-  if (need.kind === 'facts') return `the facts of ${need.host}`;
+  if (need.kind === 'facts')
+    return `the facts of ${need.host}${need.names?.length ? ` (${someOf(need.names, 3)})` : ''}`;
   if (need.kind === 'result') return `the result of ${need.source}${need.register ? ` (${need.register})` : ''}`;
+  if (need.kind === 'vault') return `the vault password for ${need.source.replace(/:1$/, '')}`;
+  if (need.kind === 'role') return `the role ${need.name}`;
+  if (!('key' in need)) return `the vars plugin ${need.name}`;
   return `the ${need.kind} ${need.name} (answer key ${JSON.stringify(need.key)})`;
 }
 

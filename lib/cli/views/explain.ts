@@ -1,7 +1,8 @@
 import type { ExplainedDefinition, Explanation } from '../../analysis/responses.js';
 import type { Value } from '../../python/values.js';
 import { styled } from '../terminal.js';
-import { setbackLines } from './diagnostics.js';
+import { needsText, setbackLines } from './diagnostics.js';
+import { isUnopenedSource, withHolesMarked } from './missing-inputs.js';
 import { duration, indented, safe, shortened, tree } from './text.js';
 import { inline, labelled } from './values.js';
 
@@ -15,10 +16,21 @@ function ageOf({ ageSeconds }: Explanation<Value>): string {
   return ageSeconds === undefined ? '' : `, ${duration(ageSeconds)} old`;
 }
 
-function outcomeLines(name: string, { value, error, deferred }: Explanation<Value>, isBrief: boolean): string[] {
+function outcomeLines(
+  name: string,
+  { value, error, deferred, preview }: Explanation<Value>,
+  isBrief: boolean,
+): string[] {
   const label = styled('cyan', safe(name));
   if (error)
     return isBrief ? [`${label}: ${styled('red', safe(error.message))}`] : setbackLines(`${label}:`, { error });
+  if (deferred && preview !== undefined && !isBrief)
+    return [
+      ...withHolesMarked(labelled(`${label} =`, preview)),
+      `  ${styled('yellow', 'deferred')}, ${needsText(deferred)}`,
+    ];
+  if (deferred && preview !== undefined && deferred.every(isUnopenedSource))
+    return [`${label} = ${shortened(inline(preview), LONGEST_VALUE)} ${styled('dim', '(provisional)')}`];
   if (deferred) return setbackLines(`${label}:`, { deferred });
   if (value === undefined) return [`${label}: omitted`];
   return isBrief ? [`${label} = ${shortened(inline(value), LONGEST_VALUE)}`] : labelled(`${label} =`, value);

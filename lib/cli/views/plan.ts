@@ -1,13 +1,14 @@
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import type { Payload } from '../../service/protocol/responses.js';
+import type { Payload, PreviewedPayload } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
 import { diagnosticLines, needsText } from './diagnostics.js';
 import type { HostLabels } from './host-labels.js';
+import { isUnopenedSource, MissingInputs, withHolesMarked } from './missing-inputs.js';
 import { counted, indented, quotedLines, safe, shortened } from './text.js';
 import { inline, labelled, recordLines } from './values.js';
 
-const COLOURS = { ready: 'green', skipped: 'dim', failed: 'red', deferred: 'yellow' } as const;
+const COLOURS = { ready: 'green', skipped: 'dim', failed: 'red', deferred: 'yellow', provisional: 'cyan' } as const;
 const LONGEST_ITEM = 80;
 const VARIANTS_SHOWN = 10;
 
@@ -16,7 +17,13 @@ export interface PlanStyle {
   readonly verbose?: boolean | undefined;
 }
 
-function targetLines({ connection, become, targetVars = {} }: Payload<Value>): string[] {
+/** To a reader, a payload that waits only for unopened sources is as good as known. */
+function statusOf({ status, needs = [], preview }: Payload<Value>): keyof typeof COLOURS {
+  if (preview?.skipped) return 'skipped';
+  return status === 'deferred' && needs.every(isUnopenedSource) ? 'provisional' : status;
+}
+
+function targetLines({ connection, become, targetVars = {} }: PreviewedPayload<Value>): string[] {
   const { type, address, port, user } = connection ?? {};
   return [
     ...(type
@@ -28,17 +35,32 @@ function targetLines({ connection, become, targetVars = {} }: Payload<Value>): s
 }
 
 function detailLines(payload: Payload<Value>, { verbose }: PlanStyle): string[] {
-  const { args = {}, environment = {}, content, delegateTo, error, needs, host } = payload;
+  const { delegateTo, error, preview, host } = payload;
+  const shown = { ...payload, ...preview };
+  const { args = {}, environment = {}, content, loop, when = [] } = shown;
   const isOwn = (of: string): string => (of === host ? 'this host' : of);
-  return [
-    ...(error ? diagnosticLines(error, 'error') : []),
-    ...(needs ? [needsText(needs.map((need) => ('host' in need ? { ...need, host: isOwn(need.host) } : need)))] : []),
+  const needs = payload.needs?.filter((need) => !isUnopenedSource(need)) ?? [];
+  const fields = [
+    ...when.map((condition) => `${styled('yellow', 'when')} ${safe(condition)}`),
+    ...(loop === undefined ? [] : labelled(`${styled('yellow', 'for each')} of`, loop)),
     ...(delegateTo ? [safe(`delegated to ${delegateTo}`)] : []),
     ...recordLines(args),
     ...(Object.keys(environment).length > 0 ? labelled('environment:', Dict.of(environment)) : []),
-    ...(verbose ? targetLines(payload) : []),
+    ...(verbose ? targetLines(shown) : []),
     ...(verbose && content !== undefined ? quotedLines(content) : []),
   ];
+  return [
+    ...(error ? diagnosticLines(error, 'error') : []),
+    ...(preview?.error ? diagnosticLines(preview.error, 'warning') : []),
+    ...(needs.length > 0
+      ? [styled('dim', needsText(needs.map((need) => ('host' in need ? { ...need, host: isOwn(need.host) } : need))))]
+      : []),
+    ...(payload.status === 'deferred' ? withHolesMarked(fields) : fields),
+  ];
+}
+
+function itemOf({ item, preview }: Payload<Value>): Value | undefined {
+  return item !== undefined || preview?.loop !== undefined ? item : preview?.item;
 }
 
 interface Variant {
@@ -51,9 +73,9 @@ interface Variant {
 function stepLines(payloads: readonly Payload<Value>[], labels: HostLabels, style: PlanStyle): string[] {
   const variants = new Map<string, Variant>();
   for (const payload of payloads) {
-    if (payload.status === 'skipped' && !style.verbose) continue;
+    if (statusOf(payload) === 'skipped' && !style.verbose) continue;
     const details = detailLines(payload, style);
-    const key = [payload.status, inline(payload.item ?? null), ...details].join('\n');
+    const key = [statusOf(payload), inline(itemOf(payload) ?? null), ...details].join('\n');
     const variant = variants.get(key) ?? { payload, details, hosts: new Set() };
     variants.set(key, variant);
     variant.hosts.add(payload.host);
@@ -66,17 +88,22 @@ function stepLines(payloads: readonly Payload<Value>[], labels: HostLabels, styl
   const { name, action, source } = all[0].payload;
   return [
     `${styled('bold', safe(name || action))}  ${styled('dim', safe(`${action}, ${source}`))}`,
-    ...shown.flatMap(({ payload: { status, item }, details, hosts }) => [
-      `  ${styled(COLOURS[status], status)}  ${safe(labels.of([...hosts]))}${item === undefined ? '' : `  item ${shortened(inline(item), LONGEST_ITEM)}`}`,
-      ...indented(details, '    '),
-    ]),
+    ...shown.flatMap(({ payload, details, hosts }) => {
+      const [status, item] = [statusOf(payload), itemOf(payload)];
+      const turn = item === undefined ? '' : `  item ${shortened(inline(item), LONGEST_ITEM)}`;
+      return [
+        `  ${styled(COLOURS[status], status)}  ${safe(labels.of([...hosts]))}${turn}`,
+        ...indented(details, '    '),
+      ];
+    }),
     ...(shown.length < all.length ? [styled('dim', `  ${all.length - shown.length} more; --verbose shows them`)] : []),
     '',
   ];
 }
 
 export function* planView(payloads: Iterable<Payload<Value>>, labels: HostLabels, style: PlanStyle): Generator<string> {
-  const counts = { ready: 0, skipped: 0, deferred: 0, failed: 0 };
+  const counts = { ready: 0, provisional: 0, skipped: 0, deferred: 0, failed: 0 };
+  const missing = new MissingInputs('payload');
   const hosts = new Set<string>();
   let step: Payload<Value>[] = [];
   for (const payload of payloads) {
@@ -85,10 +112,14 @@ export function* planView(payloads: Iterable<Payload<Value>>, labels: HostLabels
       step = [];
     }
     step.push(payload);
-    counts[payload.status]++;
+    counts[statusOf(payload)]++;
+    if (payload.needs) missing.add(payload.needs);
     hosts.add(payload.host);
   }
   yield* stepLines(step, labels, style);
-  const tally = Object.entries(counts).map(([status, count]) => `${count.toLocaleString('en-US')} ${status}`);
+  const tally = Object.entries(counts)
+    .filter(([status, count]) => count > 0 || status !== 'provisional')
+    .map(([status, count]) => `${count.toLocaleString('en-US')} ${status}`);
   yield `${counted(hosts.size, 'host')}: ${tally.join(', ')}.`;
+  yield* missing.lines();
 }

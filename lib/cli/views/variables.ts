@@ -1,17 +1,28 @@
+import type { Need } from '../../diagnostics/unknown.js';
 import type { Value } from '../../python/values.js';
 import type { Delegated, HostVariables, Rendered, Responses } from '../../service/protocol/responses.js';
 import { styled } from '../terminal.js';
-import { setbackLines } from './diagnostics.js';
+import { needsText, setbackLines } from './diagnostics.js';
+import { isUnopenedSource, MissingInputs, withHolesMarked } from './missing-inputs.js';
 import { indented, safe } from './text.js';
 import { keyText, labelled } from './values.js';
 
-function variableLines({ vars, errors, deferred }: HostVariables<Value>): string[] {
+/** A preview reads as a value, with one word on why it is not certain. */
+export function previewLines(label: string, needs: readonly Need[], preview: Value | undefined): string[] {
+  if (preview === undefined) return setbackLines(label, { deferred: needs });
+  const awaited = needs.filter((need) => !isUnopenedSource(need));
+  const [first, ...rest] = withHolesMarked(labelled(label, preview));
+  return [`${first}  ${styled('dim', awaited.length > 0 ? `(${needsText(awaited)})` : '(provisional)')}`, ...rest];
+}
+
+function variableLines({ vars, errors, deferred, previews }: HostVariables<Value>): string[] {
   const labelOf = (name: string): string => `${styled('cyan', keyText(name))}:`;
   const byName = [
     ...Object.entries(vars).map(([name, value]) => [name, labelled(labelOf(name), value)] as const),
     ...Object.entries(errors).map(([name, error]) => [name, setbackLines(labelOf(name), { error })] as const),
     ...Object.entries(deferred).map(
-      ([name, needs]) => [name, setbackLines(labelOf(name), { deferred: needs })] as const,
+      ([name, needs]) =>
+        [name, previewLines(labelOf(name), needs, Object.hasOwn(previews, name) ? previews[name] : undefined)] as const,
     ),
   ];
   return byName.sort(([one], [other]) => (one < other ? -1 : 1)).flatMap(([, lines]) => lines);
@@ -23,14 +34,20 @@ function delegateLines(delegated: Delegated<Value>): string[] {
 }
 
 export function* varsView(hosts: Iterable<[string, Responses<Value>['vars']['hosts'][string]]>): Generator<string> {
+  const missing = new MissingInputs('variable');
   for (const [host, entry] of hosts) {
+    for (const needs of Object.values(entry.deferred)) missing.add(needs);
+    missing.addSources(entry.unopened ?? []);
     yield styled('bold', safe(host));
     yield* indented([...variableLines(entry), ...(entry.delegated ? delegateLines(entry.delegated) : [])]);
   }
+  const closing = missing.lines();
+  if (closing.length > 0) yield* ['', ...closing];
 }
 
 export function outcomeLines(label: string, outcome: Rendered<Value>): string[] {
   if ('value' in outcome) return labelled(label, outcome.value);
+  if ('deferred' in outcome) return previewLines(label, outcome.deferred, outcome.preview);
   return 'omitted' in outcome ? [`${label} ${styled('dim', 'omitted')}`] : setbackLines(label, outcome);
 }
 

@@ -3,6 +3,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnswerableNeed } from '../../diagnostics/unknown.js';
 import { readText } from '../../formats/project-files.js';
 import type { Project } from '../../project/project.js';
+import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { MASK } from '../encode.js';
 import { holdsSecret, withoutSecrets } from '../finalize.js';
@@ -11,7 +12,17 @@ import type { Session } from '../session.js';
 
 /** A need's key quotes the arguments of its call. */
 export function concealedNeed(need: AnswerableNeed, project: Project): AnswerableNeed {
-  return { ...need, key: `${need.name}:${MASK}:${project.fingerprint(need.key)}` };
+  const name = need.kind === 'file' ? MASK : need.name;
+  const hidden = need.args && {
+    args: need.args.map(() => MASK),
+    options: new Dict((need.options as Dict).keys().map((key) => [key, MASK])),
+  };
+  return {
+    ...need,
+    ...hidden,
+    name,
+    key: `${need.kind === 'file' ? 'file' : name}:${MASK}:${project.fingerprint(need.key)}`,
+  };
 }
 
 function isWrittenInClear(word: string, source: string, project: Project): boolean {

@@ -95,6 +95,11 @@ export class SharedResults {
   readonly calls = new RepeatedCalls();
   readonly #histories = new Map<TemplateText, History>();
 
+  /** For when a file that templates may have read is no longer what it was. */
+  forget(): void {
+    this.#histories.clear();
+  }
+
   evaluate(template: TemplateText, scope: Scope, origin: Origin): Value {
     let history = this.#histories.get(template);
     if (!history) {

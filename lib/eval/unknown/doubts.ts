@@ -1,19 +1,10 @@
 import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
-import { Placeholder } from '../../formats/source-values.js';
+import { Placeholder, Unknown } from '../../formats/source-values.js';
 import type { Definition } from '../../project/definitions.js';
 import { Dict } from '../../python/dict.js';
 import { OnDemand, type Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import type { Table } from '../layers.js';
-
-/** Stands for a value that only a real run can tell. */
-export class Unknown extends Placeholder {
-  readonly typeName = 'unknown';
-
-  constructor(readonly needs: readonly Need[]) {
-    super();
-  }
-}
 
 /** Names that may have been set, or groups that may have been joined. */
 export interface Doubt {

@@ -1,8 +1,9 @@
 import type { Need } from '../../diagnostics/unknown.js';
 import { Layer } from '../../eval/layers.js';
 import { type LayerKind, PRECEDENCE } from '../../eval/precedence.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
-import type { ReadonlyDefinitions } from '../../project/definitions.js';
+import { Unknown } from '../../formats/source-values.js';
+import type { Definitions, ReadonlyDefinitions } from '../../project/definitions.js';
+import { isEmptyTable, Unopened } from '../../project/definitions.js';
 import type { RoleUse } from '../../project/playbook/inheritance.js';
 import type { PlayRole } from '../../project/playbook/play.js';
 import { allDependencies, type Role } from '../../project/playbook/role.js';
@@ -11,7 +12,7 @@ const tableLayers = new WeakMap<ReadonlyDefinitions, Layer>();
 
 function layersOf(kind: LayerKind, role: Role, tables: readonly ReadonlyDefinitions[]): Layer[] {
   return tables
-    .filter((table) => table.size > 0)
+    .filter((table) => !isEmptyTable(table))
     .map((table) => {
       const label = `${PRECEDENCE[kind]} (${role.fullName})`;
       const known = tableLayers.get(table);
@@ -27,11 +28,9 @@ function distinct(layers: readonly Layer[]): Layer[] {
 }
 
 function asUnknown(layer: Layer, needs: readonly Need[]): Layer {
-  return new Layer(
-    layer.kind,
-    new Map([...layer.keys()].map((name) => [name, { raw: new Unknown(needs) }])),
-    layer.label,
-  );
+  const table: Definitions = layer.isProvisional ? new Unopened(layer.provisoFor(undefined)) : new Map();
+  for (const name of layer.keys()) table.set(name, { raw: new Unknown(needs) });
+  return new Layer(layer.kind, table, layer.label);
 }
 
 function exported(roles: readonly PlayRole[], layersOfRole: (role: Role) => Layer[]): Layer[] {

@@ -1,17 +1,20 @@
 import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { UnknownValue } from '../../diagnostics/unknown.js';
-import { attempt } from '../../eval/attempt.js';
+import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
+import { attempt, presumed } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
 import type { Scope } from '../../eval/scope.js';
-import { doubtTable, Unknown } from '../../eval/unknown/doubts.js';
-import { namesDefinedIn, Sketch } from '../../eval/unknown/sketch.js';
+import { NamePattern } from '../../eval/unknown/name-pattern.js';
+import { previewOf } from '../../eval/unknown/previews.js';
+import type { ReadonlyDefinitions } from '../../project/definitions.js';
+import { NO_DEFINITIONS, overlaid, Unopened } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';
 import { type Written, writtenList } from '../../project/playbook/shapes.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
+import { variablesOfCandidates } from './candidates.js';
 
 export interface VarsFiles {
   readonly layers: readonly Layer[];
@@ -41,8 +44,17 @@ function firstFound({ value, source }: Written, play: Play, scope: Scope): Layer
   const { project } = session;
   const candidates = Array.isArray(value) ? value : [value];
   const missing: string[] = [];
+  let proviso = NO_NEEDS;
+  // Another name would lead to another file, which could define anything.
+  const layerOf = (table: ReadonlyDefinitions): Layer =>
+    new Layer('vars-files', proviso.length > 0 ? overlaid([table, new Unopened(proviso)]) : table);
   for (const [index, raw] of candidates.entries()) {
-    const name = attempt(session, () => revealed(finalize(scope.bind(raw, 'vars_files'))));
+    const name = presumed(
+      attempt(session, () => revealed(finalize(scope.bind(raw, 'vars_files')))),
+      (needs) => {
+        proviso = mergeNeeds(proviso, needs);
+      },
+    );
     if (name instanceof UnknownValue) return doubtfulLayer(candidates.slice(index), name, play, scope);
     if (name instanceof VarforgeError) {
       if (name.code !== 'undefined') throw name.locatedAt(source);
@@ -51,12 +63,14 @@ function firstFound({ value, source }: Written, play: Play, scope: Scope): Layer
     if (typeof name !== 'string') {
       throw new VarforgeError('type', `a vars_files entry must be a file name, not a ${typeName(name)}`, { source });
     }
-    const path = foldersOf(play)
-      .map((folder) => posix.resolve(folder, name))
-      .find((candidate) => project.files.kind(candidate) === 'file');
-    if (path !== undefined) return new Layer('vars-files', project.loadVariables(path, true));
+    const paths = name.startsWith('~') ? [name] : foldersOf(play).map((folder) => posix.resolve(folder, name));
+    const path =
+      paths.find((each) => project.files.kind(each) === 'file') ??
+      paths.findLast((each) => project.unopened.mayExist(each));
+    if (path !== undefined) return layerOf(project.loadVariables(path, true));
     missing.push(`'${toText(raw)}'`);
   }
+  if (proviso.length > 0) return layerOf(NO_DEFINITIONS);
   project.warn({ code: 'not-found', message: `the vars_files entry ${missing.join(' or ')} names no file`, source });
   return undefined;
 }
@@ -66,13 +80,7 @@ function foldersOf(play: Play): string[] {
 }
 
 function doubtfulLayer(candidates: readonly Value[], { needs }: UnknownValue, play: Play, scope: Scope): Layer {
-  const { project } = scope.place.session;
-  const sketches = candidates.map((raw) => Sketch.of(raw, scope));
-  if (sketches.some(({ isBlank }) => isBlank))
-    return new Layer('vars-files', doubtTable([{ covers: () => true, needs }]));
-  const names = namesDefinedIn(
-    project,
-    sketches.flatMap((sketch) => sketch.files(project.files, foldersOf(play))),
-  );
-  return new Layer('vars-files', new Map([...names].map((name) => [name, { raw: new Unknown(needs) }])));
+  const { session } = scope.place;
+  const patterns = candidates.map((raw) => NamePattern.of(previewOf(scope.bind(raw, 'vars_files'), session).value));
+  return new Layer('vars-files', variablesOfCandidates(session.project, patterns, foldersOf(play), needs));
 }

@@ -3,7 +3,7 @@ import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { OfScope } from '../../eval/cells.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { recipes } from '../../eval/layers.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { Unknown } from '../../formats/source-values.js';
 import type { RoleUse } from '../../project/playbook/inheritance.js';
 import type { Play } from '../../project/playbook/play.js';
 import { allDependencies, type Role } from '../../project/playbook/role.js';

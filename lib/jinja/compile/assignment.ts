@@ -1,6 +1,7 @@
 import { typeError, valueError } from '../../python/errors.js';
 import { iterate } from '../../python/protocols.js';
 import { defined, type Value } from '../../python/values.js';
+import { Hole } from '../preview/hole.js';
 import { Namespace } from '../runtime/objects.js';
 import type { Frame } from '../runtime/render.js';
 import type { Target } from '../syntax/tree.js';
@@ -33,15 +34,21 @@ export function compileAssignment(target: Target, scope: LexicalScope): Assign {
     const read = scope.reader(target.namespace);
     return (frame, value) => {
       const namespace = read(frame);
+      const { previewing } = frame.render;
+      if (namespace instanceof Hole) return;
       if (!(namespace instanceof Namespace)) {
         throw typeError(`'${target.namespace.value}' is not a namespace(), so its '${target.name}' cannot be set`);
       }
-      namespace.fields.set(target.name, value);
+      if (previewing) previewing.setField(namespace, target.name, value);
+      else namespace.fields.set(target.name, value);
     };
   }
   const assigns = target.children.map((child) => compileAssignment(child, scope));
   return (frame, value) => {
-    const members = iterate(defined(value));
+    const found =
+      frame.render.previewing?.membersOf(value, { source: scope.unit.sourceOf(target), steers: true }) ??
+      iterate(defined(value));
+    const members = found instanceof Hole ? assigns.map(() => found) : found;
     if (members.length !== assigns.length)
       throw valueError(`cannot unpack ${members.length} values into ${assigns.length} names`);
     for (let index = 0; index < assigns.length; index++) (assigns[index] as Assign)(frame, members[index] as Value);

@@ -6,6 +6,7 @@ import { iterate } from '../../python/protocols.js';
 import { typeName } from '../../python/text.js';
 import { defined, type Keywords, PyObject, Undefined, type Value } from '../../python/values.js';
 import { applyFilter, asUndefined, firstUndefined, paidFor } from '../apply.js';
+import { compileMacroCall } from '../preview/expressions.js';
 import { Macro } from '../runtime/macro.js';
 import { GlobalFunction } from '../runtime/objects.js';
 import { isMutator, MUTATOR_NAMES } from '../runtime/ownership.js';
@@ -93,11 +94,13 @@ export function compileCall(node: Call, scope: LexicalScope, caller?: Evaluate):
   const positional = compilePositional([], node.args, scope);
   const keywords = compileKeywords(node.args, scope, caller);
   const embeds = node.callee.typename === 'Symbol' && unit.environment.embedding.functions.has(node.callee.value);
+  const callMacro = compileMacroCall(node.args, unit, caller);
   if (node.callee.typename === 'Attribute' && MUTATOR_NAMES.has(node.callee.name)) unit.mayMutate = true;
   return (frame) => {
     spend(1);
     const { render } = frame;
     const target = callee(frame);
+    if (callMacro && target instanceof Macro) return render.own(callMacro(target, frame));
     const args = positional(frame);
     const named = keywords(frame);
     try {
@@ -118,6 +121,7 @@ function call(target: Value, args: readonly Value[], keywords: Keywords | undefi
   if (missing) return missing;
   if (!(target instanceof PyObject && target.call))
     throw typeError(`a value of type ${typeName(target)} cannot be called`);
+  render.previewing?.beforeCall(target);
   if (target instanceof GlobalFunction) return target.invoke(args, keywords, render.context);
   if (isMutator(target) && !render.ownership?.owns(target))
     throw unsupported(`calling ${target.name}() other than on a value of this template`);

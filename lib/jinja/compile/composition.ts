@@ -4,7 +4,7 @@ import { toText } from '../../python/text.js';
 import { defined, Undefined, type Value } from '../../python/values.js';
 import { BlockReference } from '../runtime/blocks.js';
 import { TemplateModule } from '../runtime/objects.js';
-import { Output } from '../runtime/output.js';
+import type { Output } from '../runtime/output.js';
 import { type Execute, Frame, Page } from '../runtime/render.js';
 import type { Expression, StatementOf } from '../syntax/tree.js';
 import type { Template } from '../template.js';
@@ -48,7 +48,7 @@ function compileModule(node: Inclusion, scope: LexicalScope): (frame: Frame) => 
   const name = compileExpression(node.template, scope);
   return (frame) => {
     const page = pageFor(node, scope, frame);
-    const output = new Output();
+    const output = frame.render.newOutput();
     requireTemplate(frame, name(frame)).write(page, output);
     const exports = new Map([...(page.assigned ?? [])].filter(([assigned]) => page.exported?.has(assigned)));
     return new TemplateModule(exports, () => output.result(frame.render.environment));

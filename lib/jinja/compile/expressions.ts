@@ -4,17 +4,20 @@ import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
 import { Tuple } from '../../python/tuple.js';
 import type { Value } from '../../python/values.js';
+import { registerPreviewed } from '../preview/expressions.js';
 import type { Evaluate } from '../runtime/render.js';
 import { NO_ELSE } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
 import { compileCall, compilePluginCall } from './calls.js';
 import type { LexicalScope } from './lexical-scope.js';
+import { compileLogic, compileTest } from './logic.js';
 import { compileAttribute, compileItem, compileSlice } from './members.js';
 import { compileArithmetic, compileComparison, compileSign } from './operators.js';
 import { compileInnerBody } from './statements.js';
 
 export function compileExpression(node: Expression, scope: LexicalScope): Evaluate {
-  return nested(() => compileNode(node, scope));
+  const evaluate = nested(() => compileNode(node, scope));
+  return scope.unit.previewed ? registerPreviewed(node, evaluate, scope) : evaluate;
 }
 
 function compileNode(node: Expression, scope: LexicalScope): Evaluate {
@@ -45,7 +48,7 @@ function compileNode(node: Expression, scope: LexicalScope): Evaluate {
     case 'PluginCall':
       return compilePluginCall(node, scope);
     case 'Not': {
-      const target = compileExpression(node.target, scope);
+      const target = compileTest(node.target, scope);
       return (frame) => !isTruthy(target(frame));
     }
     case 'Neg':
@@ -72,7 +75,7 @@ function compileNode(node: Expression, scope: LexicalScope): Evaluate {
 function compileLiteral(value: Value, { unit }: LexicalScope): Evaluate {
   const { embedding } = unit.environment;
   if (typeof value === 'string' && embedding.isTemplate(value)) {
-    if (unit.evaluatesLiterals) return ({ render }) => render.own(embedding.evaluate(value, render.context));
+    if (unit.isConditional) return ({ render }) => render.own(embedding.evaluate(value, render.context));
     unit.embedded.add(value);
   }
   return () => value;
@@ -107,18 +110,8 @@ function compileConcat(nodes: readonly Expression[], scope: LexicalScope): Evalu
   };
 }
 
-function compileLogic(node: ExpressionOf<'And' | 'Or'>, scope: LexicalScope): Evaluate {
-  const left = compileExpression(node.left, scope);
-  const right = compileExpression(node.right, scope);
-  const decisive = node.typename === 'Or';
-  return (frame) => {
-    const value = left(frame);
-    return isTruthy(value) === decisive ? value : right(frame);
-  };
-}
-
 function compileInlineIf(node: ExpressionOf<'InlineIf'>, scope: LexicalScope): Evaluate {
-  const test = compileExpression(node.test, scope);
+  const test = compileTest(node.test, scope);
   const body = compileExpression(node.body, scope);
   const otherwise: Evaluate = node.otherwise ? compileExpression(node.otherwise, scope) : () => NO_ELSE;
   return (frame) => (isTruthy(test(frame)) ? body(frame) : otherwise(frame));

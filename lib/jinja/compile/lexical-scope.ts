@@ -104,7 +104,8 @@ export class LexicalScope {
     if (name !== 'loop' || !this.implicit.includes(name)) this.outer?.readImplicit(name);
   }
 
-  reader(node: Name): Evaluate {
+  /** @param instead Reads the name where no body around has set it. */
+  reader(node: Name, instead?: Evaluate): Evaluate {
     const name = node.value;
     const source = this.unit.sourceOf(node);
     const missing: Evaluate = (frame) => undefinedName(name, frame.render.context, source);
@@ -114,7 +115,12 @@ export class LexicalScope {
     };
     this.readImplicit(name);
     this.#mentioned.add(name);
-    return this.#readerFrom(name, 0, name === 'self' ? (frame) => new TemplateReference(frame.page) : free, missing);
+    return this.#readerFrom(
+      name,
+      0,
+      name === 'self' ? (frame) => new TemplateReference(frame.page) : (instead ?? free),
+      missing,
+    );
   }
 
   /** @param hops How many frames lie between the reader's and this scope's. */

@@ -5,11 +5,13 @@ import { isTruthy, iterate } from '../../python/protocols.js';
 import { defined, type Value } from '../../python/values.js';
 import { Loop } from '../runtime/loop.js';
 import type { Output } from '../runtime/output.js';
+import type { Evaluate } from '../runtime/render.js';
 import { type Execute, Frame, type Jump } from '../runtime/render.js';
 import type { StatementOf } from '../syntax/tree.js';
 import { compileAssignment } from './assignment.js';
 import { compileExpression } from './expressions.js';
 import type { LexicalScope } from './lexical-scope.js';
+import { compileTest } from './logic.js';
 import { compileBody, compileInnerBody } from './statements.js';
 
 type Recurse = (members: Value) => Value;
@@ -36,27 +38,28 @@ export function compileFor(node: StatementOf<'For'>, scope: LexicalScope): Execu
   };
 }
 
-function compileTurns(node: StatementOf<'For'>, scope: LexicalScope): RunLoop {
+/** The bodies of a loop. They are compiled once the body around them is finished. */
+export interface LoopParts {
+  /** Gives the loop's `if` a member to judge. */
+  bindForTest(frame: Frame, member: Value): void;
+  readonly test: Evaluate;
+  turn(frame: Frame, output: Output, member: Value, loop: Value): Jump;
+  readonly otherwise: Execute;
+}
+
+export function compileLoopParts(node: StatementOf<'For'>, scope: LexicalScope): LoopParts {
   const { target, test } = node;
   const filter =
     test &&
-    scope.inner('with', (inner) => {
-      const assign = compileAssignment(target, inner);
-      const condition = compileExpression(test, inner);
-      return (frame: Frame, member: Value): boolean => {
-        spend(1);
-        assign(frame, member);
-        return isTruthy(condition(frame));
-      };
-    });
+    scope.inner('with', (inner) => ({ assign: compileAssignment(target, inner), holds: compileTest(test, inner) }));
   const turn = scope.inner(
     'loop',
-    (inner) => {
+    (inner): LoopParts['turn'] => {
       const assign = compileAssignment(target, inner);
       const body = compileBody(node.body, inner);
       const loopSlot = inner.slotOf('loop');
       if (node.recursive) inner.readImplicit('loop');
-      return (frame: Frame, output: Output, member: Value, loop: Loop): Jump => {
+      return (frame, output, member, loop) => {
         spend(1);
         inner.clear(frame);
         // An included template sees `loop` only if the body itself reads it.
@@ -67,21 +70,51 @@ function compileTurns(node: StatementOf<'For'>, scope: LexicalScope): RunLoop {
     },
     ['loop'],
   );
-  const otherwise = compileInnerBody('with', node.otherwise, scope);
+  return {
+    bindForTest(frame: Frame, member: Value): void {
+      spend(1);
+      filter?.compiled.assign(frame, member);
+    },
+    test: (frame) => !filter || filter.compiled.holds(frame),
+    turn: (frame, output, member, loop) => turn.compiled(frame, output, member, loop),
+    otherwise: compileInnerBody('with', node.otherwise, scope),
+  };
+}
 
+/**
+ * @param goesOn Asked after each turn.
+ * @returns Whether any turn ran to its end. To Jinja's `else`, one that `continue` cuts short never happened.
+ */
+export function runTurns(
+  { turn }: LoopParts,
+  frame: Frame,
+  output: Output,
+  loop: Loop,
+  goesOn: () => boolean,
+): boolean {
+  let finishedTurn = false;
+  for (let member = loop.advance(); member !== undefined; member = loop.advance()) {
+    const jump = turn(frame, output, member, loop);
+    if (jump === 'Break') break;
+    finishedTurn ||= jump === undefined;
+    if (!goesOn()) break;
+  }
+  return finishedTurn;
+}
+
+function compileTurns(node: StatementOf<'For'>, scope: LexicalScope): RunLoop {
+  const parts = compileLoopParts(node, scope);
   return (frame, output, source, depth, recurse) => {
     const members = iterate(defined(source));
-    const loop = new Loop(members, filter && ((member) => filter.compiled(frame, member)), depth, recurse);
-    let finishedTurn = false;
-    for (let member = loop.advance(); member !== undefined; member = loop.advance()) {
-      const jump = turn.compiled(frame, output, member, loop);
-      if (jump === 'Break') break;
-      // To Jinja's `else`, a turn that `continue` cuts short never happened.
-      finishedTurn ||= jump === undefined;
-      if (frame.render.ownership && source instanceof Dict && source.size !== members.length) {
-        throw valueError('a dictionary changed size during a loop over it');
-      }
-    }
-    return finishedTurn ? undefined : otherwise(frame, output);
+    const accepts = (member: Value): boolean => {
+      parts.bindForTest(frame, member);
+      return isTruthy(parts.test(frame));
+    };
+    const keepsItsSize = (): boolean => {
+      if (!frame.render.ownership || !(source instanceof Dict) || source.size === members.length) return true;
+      throw valueError('a dictionary changed size during a loop over it');
+    };
+    const loop = new Loop(members, node.test && accepts, depth, recurse);
+    return runTurns(parts, frame, output, loop, keepsItsSize) ? undefined : parts.otherwise(frame, output);
   };
 }

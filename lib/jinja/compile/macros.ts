@@ -1,9 +1,9 @@
 import { nested, spend } from '../../diagnostics/budget.js';
 import { Undefined, type Value } from '../../python/values.js';
+import { compileStored } from '../preview/expressions.js';
 import { Macro, type MacroArguments, type MacroSignature } from '../runtime/macro.js';
 import { type Evaluate, Frame } from '../runtime/render.js';
 import type { MacroDefinition } from '../syntax/tree.js';
-import { compileExpression } from './expressions.js';
 import type { LexicalScope } from './lexical-scope.js';
 import { compileBody } from './statements.js';
 
@@ -30,7 +30,7 @@ export function compileMacro(definition: MacroDefinition, scope: LexicalScope): 
 function compileMacroBody({ name, parameters, body }: MacroDefinition, scope: LexicalScope): CompiledMacro {
   const slots = parameters.map((parameter) => scope.slotOf(parameter.name));
   const fallbacks = parameters.map(({ name: parameter, fallback }): Evaluate => {
-    if (fallback) return compileExpression(fallback, scope);
+    if (fallback) return compileStored(fallback, scope);
     return () => Undefined.because(`the macro '${name}' was not given '${parameter}'`);
   });
   const write = compileBody(body, scope);

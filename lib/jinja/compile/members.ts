@@ -11,7 +11,7 @@ import { compileExpression } from './expressions.js';
 import type { LexicalScope } from './lexical-scope.js';
 
 /** `a.b.c`, if the expression is no more than that. */
-function pathOf(node: Expression): string | undefined {
+export function pathOf(node: Expression): string | undefined {
   if (node.typename === 'Symbol') return node.value;
   const owner = node.typename === 'Attribute' ? pathOf(node.target) : undefined;
   return owner && node.typename === 'Attribute' ? `${owner}.${node.name}` : undefined;

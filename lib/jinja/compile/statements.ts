@@ -1,6 +1,8 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { isTruthy } from '../../python/protocols.js';
 import { Undefined, type Value } from '../../python/values.js';
+import { compileStored } from '../preview/expressions.js';
+import { compilePreviewed, compilePreviewedWrite } from '../preview/statements.js';
 import type { Evaluate, Execute } from '../runtime/render.js';
 import type { Body, Expression, Statement, StatementOf } from '../syntax/tree.js';
 import { compileAssignment, compileNameAssignment } from './assignment.js';
@@ -8,13 +10,18 @@ import { compileCall } from './calls.js';
 import { compileBlock, compileExtends, compileFromImport, compileImport, compileInclude } from './composition.js';
 import { compileExpression } from './expressions.js';
 import type { LexicalScope, ScopeKind } from './lexical-scope.js';
+import { compileTest } from './logic.js';
 import { compileFor } from './loops.js';
 import { compileMacro } from './macros.js';
 
 const NOTHING: Execute = () => undefined;
 
 export function compileBody(body: Body, scope: LexicalScope): Execute {
-  return inSequence(body.map((node) => located(node, scope, compileStatement(node, scope))));
+  return inSequence(
+    body.map((node) =>
+      located(node, scope, (scope.unit.previewed && compilePreviewed(node, scope)) || compileStatement(node, scope)),
+    ),
+  );
 }
 
 export function compileInnerBody(kind: ScopeKind, body: Body, scope: LexicalScope): Execute {
@@ -50,10 +57,10 @@ function located<Run extends Execute | Evaluate>(node: Statement | Expression, s
   }) as Execute as Run;
 }
 
-function compileStatement(node: Statement, scope: LexicalScope): Execute {
+export function compileStatement(node: Statement, scope: LexicalScope): Execute {
   switch (node.typename) {
     case 'Output':
-      return inSequence(node.children.map((child) => compileOutput(child, scope)));
+      return inSequence(node.children.map((child) => compileOutput(child, node.tags, scope)));
     case 'If':
       return scope.conditionally(() => compileIf(node, scope));
     case 'For':
@@ -64,11 +71,11 @@ function compileStatement(node: Statement, scope: LexicalScope): Execute {
         scope.unit.fail(node, `'${node.typename.toLowerCase()}' must stand in a loop`);
       return () => node.typename;
     case 'Do': {
-      const value = compileExpression(node.value, scope);
+      const value = compileStored(node.value, scope);
       return (frame) => void value(frame);
     }
     case 'Set': {
-      const value = compileExpression(node.value, scope);
+      const value = compileStored(node.value, scope);
       const assign = compileAssignment(node.target, scope);
       return (frame) => void assign(frame, value(frame));
     }
@@ -96,8 +103,8 @@ function compileStatement(node: Statement, scope: LexicalScope): Execute {
   }
 }
 
-function compileOutput(node: Expression, scope: LexicalScope): Execute {
-  const write = compileWrite(node, scope);
+function compileOutput(node: Expression, tags: Statement['tags'], scope: LexicalScope): Execute {
+  const write = scope.unit.previewed && tags ? compilePreviewedWrite(node, tags, scope) : compileWrite(node, scope);
   // After `extends`, only the parent writes to the page.
   if (scope.beyond('loop', 'with').kind !== 'template' || !scope.unit.mayExtend) return write;
   return (frame, output) => (frame.page.parent ? undefined : write(frame, output));
@@ -120,7 +127,7 @@ function compileWrite(node: Expression, scope: LexicalScope): Execute {
 
 function compileIf(node: StatementOf<'If'>, scope: LexicalScope): Execute {
   const branches = node.branches.map(({ test, body }) => {
-    const value = compileExpression(test, scope);
+    const value = compileTest(test, scope);
     return {
       holds: located<Evaluate>(test, scope, (frame): Value => isTruthy(value(frame))),
       run: compileBody(body, scope),
@@ -134,7 +141,7 @@ function compileIf(node: StatementOf<'If'>, scope: LexicalScope): Execute {
 }
 
 function compileWith({ bindings, body }: StatementOf<'With'>, scope: LexicalScope): Execute {
-  const values = bindings.map(([, value]) => compileExpression(value, scope));
+  const values = bindings.map(([, value]) => compileStored(value, scope));
   const pending = scope.inner('with', (inner): Execute => {
     const assigns = bindings.map(([target]) => compileAssignment(target, inner));
     const run = compileBody(body, inner);

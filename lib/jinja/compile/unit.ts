@@ -1,7 +1,9 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
 import type { Environment } from '../environment.js';
+import type { PreviewedExpression } from '../preview/expressions.js';
 import type { Block } from '../runtime/render.js';
 import { sourceOfLine, syntaxError, type TemplateSource } from '../syntax/settings.js';
+import type { Expression } from '../syntax/tree.js';
 
 export interface PluginUse {
   readonly kind: 'filter' | 'test';
@@ -17,15 +19,19 @@ export class Unit {
   readonly blocks = new Map<string, Block>();
   /** The string literals that are templates themselves. */
   readonly embedded = new Set<string>();
+  /** The expressions of which only the truth counts. */
+  readonly tests = new Set<Expression>();
+  /** Present where the template is compiled for previews. */
+  previewed: Map<Expression, PreviewedExpression> | undefined;
   /** Whether it names a method such as `append`. */
   mayMutate = false;
   mayExtend = false;
 
-  /** @param evaluatesLiterals Every embedded template is evaluated, and not only those in arguments. */
+  /** @param isConditional Only its truth counts. Every embedded template is evaluated, and not only those in arguments. */
   constructor(
     readonly source: TemplateSource,
     readonly environment: Environment,
-    readonly evaluatesLiterals = false,
+    readonly isConditional = false,
   ) {}
 
   sourceOf({ lineno }: { lineno: number }): Source | undefined {

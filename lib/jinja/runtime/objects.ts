@@ -17,7 +17,7 @@ export class NativeFunction extends RenderObject {
   readonly typeName = 'method';
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly run: (args: readonly Value[]) => Value,
     private readonly maximumArguments = Number.POSITIVE_INFINITY,
   ) {

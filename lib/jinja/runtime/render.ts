@@ -2,6 +2,7 @@ import { Signal } from '../../diagnostics/errors.js';
 import type { Value } from '../../python/values.js';
 import type { Context } from '../context.js';
 import type { Environment, Loader } from '../environment.js';
+import type { Previewing } from '../preview/previewing.js';
 import type { Template } from '../template.js';
 import { Output } from './output.js';
 import type { Ownership } from './ownership.js';
@@ -21,6 +22,7 @@ export class Render {
     readonly environment: Environment,
     readonly loader: Loader,
     readonly ownership: Ownership | undefined,
+    readonly previewing?: Previewing,
   ) {}
 
   variable(name: string): Value | undefined {
@@ -32,9 +34,13 @@ export class Render {
     return this.ownership ? this.ownership.own(value) : value;
   }
 
+  newOutput(): Output {
+    return this.previewing?.newOutput(this) ?? new Output();
+  }
+
   /** The value of what `write` writes. */
   capture(write: (output: Output) => void): Value {
-    const output = new Output();
+    const output = this.newOutput();
     write(output);
     return output.result(this.environment);
   }
@@ -68,6 +74,11 @@ export class Page {
     if (value === undefined) value = this.given?.get(name);
     if (value === undefined && this.seesVariables) value = this.render.variable(name);
     return value === undefined ? this.render.environment.globals.get(name) : value;
+  }
+
+  /** Whether the name is looked up among the variables. */
+  isVariable(name: string): boolean {
+    return this.seesVariables && !this.assigned?.has(name) && !this.given?.has(name);
   }
 
   assign(name: string, value: Value, exported: boolean): void {

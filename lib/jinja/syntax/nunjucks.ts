@@ -20,6 +20,8 @@ export interface Token {
   readonly type: TokenType;
   readonly value: string;
   readonly lineno: number;
+  /** For the end of a tag: the whole tag as written, with the white space after it that it swallows. */
+  readonly tag?: string;
 }
 
 /** The part of nunjucks 3.2.4's tokenizer that we build on. */

@@ -2,7 +2,7 @@ import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import { ExpressionParser } from './expression-parser.js';
-import type { Token } from './nunjucks.js';
+import type { Token, TokenType } from './nunjucks.js';
 import { sourceOfLine } from './settings.js';
 import type { Body, Expression, MacroDefinition, Statement, StatementOf, Target } from './tree.js';
 
@@ -46,6 +46,44 @@ export class TemplateParser extends ExpressionParser {
     ['break', (_parser, { lineno }) => ({ typename: 'Break', lineno })],
     ['continue', (_parser, { lineno }) => ({ typename: 'Continue', lineno })],
   ]);
+
+  /** Those of the statement that is being read. */
+  #writtenTags: string[] = [];
+
+  override parseNodes(): Statement[] {
+    const body: Statement[] = [];
+    for (let token = this.nextToken(); token; token = this.nextToken()) {
+      const { type, value, lineno } = token;
+      const statement: Statement | null =
+        type === 'data'
+          ? { typename: 'Output', lineno, children: [{ typename: 'TemplateData', lineno, value }] }
+          : this.#withTags(() => (type === 'block-start' ? this.parseStatement() : this.#parseOutput(lineno)));
+      if (!statement) break;
+      body.push(statement);
+    }
+    return body;
+  }
+
+  #withTags(parse: () => Statement | null): Statement | null {
+    const outer = this.#writtenTags;
+    this.#writtenTags = [];
+    const statement = parse();
+    const tags = this.#writtenTags;
+    this.#writtenTags = outer;
+    return statement && Object.assign(statement, { tags });
+  }
+
+  #parseOutput(lineno: number): Statement {
+    const children = [this.parseExpression()];
+    this.advanceAfterVariableEnd();
+    return { typename: 'Output', lineno, children };
+  }
+
+  protected override expect(type: TokenType): Token {
+    const token = super.expect(type);
+    if (token.tag !== undefined) this.#writtenTags.push(token.tag);
+    return token;
+  }
 
   /** `null` at a tag that ends the body being read. */
   protected override parseStatement(): Statement | null {

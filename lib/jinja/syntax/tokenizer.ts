@@ -30,7 +30,7 @@ export class JinjaTokenizer extends NunjucksTokenizer {
   /** The token of a tag whose leading text was handed out first. */
   #waiting: Token | undefined;
   /** Absent in a bare expression, which ends with the text. */
-  #tag: { readonly kind: CodeKind; readonly lineno: number } | undefined;
+  #tag: { readonly kind: CodeKind; readonly lineno: number; readonly start: number } | undefined;
   #openBrackets = 0;
 
   constructor(
@@ -77,7 +77,8 @@ export class JinjaTokenizer extends NunjucksTokenizer {
     const [kind, sign] = Object.entries(opening?.groups ?? {}).find(([, group]) => group !== undefined) ?? [];
     const text = this.#textBefore(opening, kind === 'variable' && sign === '' ? '+' : sign);
     let tag: Token | undefined;
-    if (kind === 'block' || kind === 'variable' || kind === 'lineStatement') tag = this.#enterCode(kind);
+    if (kind === 'block' || kind === 'variable' || kind === 'lineStatement')
+      tag = this.#enterCode(kind, opening?.index ?? 0);
     else if (kind === 'raw') tag = this.#rawText();
     else if (kind === 'comment' || kind === 'lineComment') this.#skipComment(kind);
     if (text === '') return tag;
@@ -97,9 +98,9 @@ export class JinjaTokenizer extends NunjucksTokenizer {
     return startsLine && rstrip(text).length <= lineStart ? text.slice(0, lineStart) : text;
   }
 
-  #enterCode(kind: CodeKind): Token {
+  #enterCode(kind: CodeKind, start: number): Token {
     this.in_code = true;
-    this.#tag = { kind, lineno: this.lineno };
+    this.#tag = { kind, lineno: this.lineno, start };
     return { type: kind === 'variable' ? 'variable-start' : 'block-start', value: '', lineno: this.lineno };
   }
 
@@ -142,7 +143,13 @@ export class JinjaTokenizer extends NunjucksTokenizer {
     const kind = this.#tag?.kind;
     if (kind ? this.#take(this.#delimiters[kind]) === undefined : !this.isFinished()) return undefined;
     this.in_code = false;
-    return { type: kind === 'block' || kind === 'lineStatement' ? 'block-end' : 'variable-end', value: '', lineno };
+    const tag = this.#withNewlines(this.str.slice(this.#tag?.start, this.index));
+    return {
+      type: kind === 'block' || kind === 'lineStatement' ? 'block-end' : 'variable-end',
+      value: '',
+      lineno,
+      tag,
+    };
   }
 
   #unexpected(character: string): Error {

@@ -79,7 +79,12 @@ interface OtherTemplate {
 
 export type Body = readonly Statement[];
 
-export type Statement =
+export type Statement = StatementNode & {
+  /** Its own tags as written, such as those of `if`, `else` and `endif`. A preview shows them. */
+  readonly tags?: readonly string[];
+};
+
+type StatementNode =
   | (Node<'Output'> & { readonly children: readonly Expression[] })
   | (Node<'If'> & { readonly branches: readonly { test: Expression; body: Body }[]; readonly otherwise: Body })
   | (Node<'For'> & {

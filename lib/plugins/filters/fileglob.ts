@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { spend } from '../../diagnostics/budget.js';
-import { isInside, type ProjectFiles } from '../../formats/project-files.js';
+import type { ProjectFiles } from '../../formats/project-files.js';
 import { matchesWildcard } from '../../python/fnmatch.js';
 import { text } from '../../python/parameter-types.js';
 import { defineFilter } from '../define.js';
@@ -24,8 +24,13 @@ export const fileglob = defineFilter({
     context.markData();
     const fixedEnd = pathname.lastIndexOf('/', WILDCARD.exec(pathname)?.index) + 1;
     const fixed = pathname.slice(0, fixedEnd);
-    if (!isInside(files.root, posix.resolve(files.root, fixed))) {
-      return context.answer({ kind: 'lookup', name: 'fileglob', key: `fileglob:${pathname}` });
+    const { unopened } = context;
+    if (
+      fixed.startsWith('~') ||
+      unopened.isOutOfReach(posix.resolve(files.root, fixed)) ||
+      unopened.isWritten(posix.resolve(files.root, pathname))
+    ) {
+      return context.answer({ kind: 'file', name: pathname, key: `fileglob:${pathname}` });
     }
     let paths = [WILDCARD.test(pathname) ? dirname(fixed) : fixed];
     for (const pattern of pathname.slice(fixedEnd).split('/')) {

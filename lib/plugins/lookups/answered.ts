@@ -1,4 +1,5 @@
 import type { AnswerableNeed } from '../../diagnostics/unknown.js';
+import { Dict } from '../../python/dict.js';
 import { rest, restKeywords } from '../../python/parameters.js';
 import { isTruthy } from '../../python/protocols.js';
 import { splitlines } from '../../python/strings.js';
@@ -34,7 +35,14 @@ export function answeredLookup({ kind, name, summary, isPython, isSecret, splits
     summary,
     params,
     run({ terms, options }, context: PluginContext): Value[] {
-      const need = (): AnswerableNeed => ({ kind, name, key: keyOf(name, terms, options) });
+      const need = (): AnswerableNeed => ({
+        kind,
+        name,
+        key: keyOf(name, terms, options),
+        args: terms,
+        options: new Dict(options),
+        secret: isSecret?.(terms) || undefined,
+      });
       const call = { kind: 'lookup', name, args: terms, keywords: options } as const;
       const answer = isPython ? context.callPython(call, need) : context.answer(need());
       context.markData();

@@ -10,24 +10,31 @@ import { lstrip, rstrip } from '../../python/strings.js';
 import type { Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { defineLookup } from '../define.js';
-import { candidatePaths, fileNotFound, findFile, followPath, liesOutside, type SearchFolder } from '../search-path.js';
+import { candidatePaths, findFile, followPath, requireFile, type SearchFolder } from '../search-path.js';
 import { booleanOption, textTerms } from './options.js';
 
-/** A lookup may go on without the file, and the answer may then differ from Ansible's. */
-function warnIfOutside(context: PluginContext, folder: SearchFolder, name: string): void {
-  if (!candidatePaths(context, folder, name).every((path) => liesOutside(context.files, path))) return;
-  context.warn({ code: 'not-found', message: `'${name}' lies outside the project, so it counts as missing` });
-}
-
-export function locate(context: PluginContext, folder: SearchFolder, name: string): string | undefined {
-  const path = findFile(context, folder, name);
-  if (path === undefined) warnIfOutside(context, folder, name);
-  return path;
+/** Only the caller can list a directory that the project does not show. The answer is the lookup's result. */
+export function askForListing(
+  context: PluginContext,
+  lookup: string,
+  term: string,
+  directory: string,
+): Value[] | undefined {
+  const { files, unopened } = context;
+  const paths = candidatePaths(context, 'files', directory).map((path) => posix.normalize(path));
+  const pattern = term.slice(directory.length);
+  const isWritten = paths.some((path) => unopened.isWritten(posix.join(path, pattern)));
+  if (
+    !isWritten &&
+    (paths.some((path) => files.list(path).length > 0) || !paths.some((path) => unopened.isOutOfReach(path)))
+  )
+    return undefined;
+  return [context.answer({ kind: 'file', name: term, key: `${lookup}:${term}` })].flat();
 }
 
 /** A directory under `files`, and its path with `name` spelt as it is. */
 export function locateDirectory(context: PluginContext, name: string): { path: string; spelt: string } | undefined {
-  const path = locate(context, 'files', name);
+  const path = findFile(context, 'files', name);
   const spelt = candidatePaths(context, 'files', name).find((candidate) => followPath(context.files, candidate));
   return path === undefined || spelt === undefined ? undefined : { path, spelt };
 }
@@ -39,8 +46,7 @@ export function joinPath(directory: string, name: string): string {
 }
 
 function locateOrFail(context: PluginContext, folder: SearchFolder, name: string): string {
-  const path = locate(context, folder, name);
-  if (path === undefined) throw fileNotFound(context, folder, name);
+  const path = requireFile(context, folder, name);
   context.markData();
   return path;
 }
@@ -92,7 +98,10 @@ export const fileglob = defineLookup({
   params: { terms: rest() },
   run({ terms }, context): Value[] {
     context.markData();
-    return textTerms(terms).flatMap((term) => globFiles(context, term));
+    return textTerms(terms).flatMap(
+      (term) =>
+        askForListing(context, 'fileglob', term, term.slice(0, term.lastIndexOf('/') + 1)) ?? globFiles(context, term),
+    );
   },
 });
 

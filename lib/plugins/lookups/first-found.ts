@@ -8,8 +8,8 @@ import { Tuple } from '../../python/tuple.js';
 import { Undefined, type Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { defineLookup } from '../define.js';
-import { fileNotFound, type SearchFolder } from '../search-path.js';
-import { joinPath, locate } from './files.js';
+import { fileNotFound, findFile, type SearchFolder } from '../search-path.js';
+import { joinPath } from './files.js';
 import { booleanOption } from './options.js';
 
 const OPTIONS = {
@@ -49,7 +49,7 @@ function search(terms: readonly Value[], given: Options, folder: SearchFolder, c
     return paths.length === 0 ? files : paths.flatMap((path) => files.map((file) => joinPath(path, file)));
   });
   for (const name of names) {
-    const path = locate(context, folder, name);
+    const path = findFile(context, folder, name);
     if (path !== undefined) return [path];
   }
   if (options.skip) return [];

@@ -48,6 +48,8 @@ export function resolveLookup(written: string, context: PluginContext): AnsibleP
   if (isQualified) return deferred(isSecretStoreLookup(name) ? 'lookup' : 'plugin', name);
   if (context.ansibleHas('lookup', written)) return deferred('plugin', name);
   const qualified = [...BUILT_IN.keys()].find((known) => known.endsWith(`.${name}`));
+  const isNearMiss = (): boolean => (qualified ?? didYouMean(name, BUILT_IN.keys())) !== undefined;
+  if (mayBeTheProjects && context.mayHavePythonPlugin('lookup', isNearMiss)) return deferred('plugin', name);
   throw new VarforgeError('template', `there is no lookup named '${written}'`, {
     subject: written,
     hint: qualified ? `Did you mean '${qualified}'?` : didYouMean(name, [...BUILT_IN.keys(), ...SERVICES]),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isInside, type ProjectFiles } from '../../formats/project-files.js';
+import type { ProjectFiles } from '../../formats/project-files.js';
 import { isVault } from '../../formats/vault.js';
 import { text } from '../../python/parameter-types.js';
 import { isTruthy } from '../../python/protocols.js';
@@ -15,9 +15,11 @@ function absolute(files: ProjectFiles, path: string): string {
 
 /** Only the caller knows what else is on the machine that runs Ansible. */
 function askCaller(name: string, paths: readonly string[], context: PluginContext): boolean | undefined {
-  const { files } = context;
-  if (paths.every((path) => isInside(files.root, posix.normalize(absolute(files, path))))) return undefined;
-  return isTruthy(context.answer({ kind: 'plugin', name, key: `${name}(${paths.map(toRepr).join(', ')})` }));
+  const { files, unopened } = context;
+  if (!paths.some((path) => unopened.has(posix.normalize(absolute(files, path))))) return undefined;
+  return isTruthy(
+    context.answer({ kind: 'file', name: paths.join(', '), key: `${name}(${paths.map(toRepr).join(', ')})` }),
+  );
 }
 
 function isLink(files: ProjectFiles, path: string): boolean {

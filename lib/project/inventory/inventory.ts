@@ -1,5 +1,6 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { NO_NEEDS } from '../../diagnostics/unknown.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { Dict } from '../../python/dict.js';
 import { define } from '../definitions.js';
@@ -32,6 +33,8 @@ export class Inventory {
   /** As `ansible_inventory_sources` lists them. */
   sources: readonly string[] = [];
   /** Where group_vars and host_vars are sought, weakest first. */
+  /** The sources that could not be opened, which may hold more hosts and variables. */
+  unopened = NO_NEEDS;
   sourceFolders: readonly string[] = [];
   /** False if loading read a vault, facts or extra vars, or gave a warning that the next request should get too. */
   isReusable = true;

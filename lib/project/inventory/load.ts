@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { checkDeadline, nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
+import { mergeNeeds, UnknownValue } from '../../diagnostics/unknown.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { type EntryKind, isInside } from '../../formats/project-files.js';
 import { compileRegex } from '../../python/regex/index.js';
@@ -46,7 +47,15 @@ export function loadInventory(
       ansible: project.files.installation?.ansible,
       ...(holder === project ? services : servicesForBrought),
     };
-    for (const path of sourceFiles(holder, source)) readSourceFile(path, loading);
+    for (const path of sourceFiles(holder, source)) {
+      try {
+        readSourceFile(path, loading);
+      } catch (error) {
+        if (!(error instanceof UnknownValue)) throw error;
+        inventory.unopened = mergeNeeds(inventory.unopened, error.needs);
+        inventory.isReusable = false;
+      }
+    }
   }
   inventory.reconcile();
   return inventory;

@@ -1,4 +1,5 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
+import type { Need } from '../../diagnostics/unknown.js';
 import type { Dict } from '../../python/dict.js';
 import type { Action } from './action.js';
 import type { Inherited } from './inheritance.js';
@@ -25,6 +26,8 @@ export interface Task {
   readonly inherited: Inherited;
   /** Without them: a dynamic include does not pass its keywords on. */
   readonly surroundings: Inherited;
+  /** Set where it stands for the tasks of a role or file that cannot be read. */
+  readonly unopened?: readonly Need[];
 }
 
 export interface Block {

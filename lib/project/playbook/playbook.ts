@@ -3,6 +3,7 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { LocatedDict } from '../../formats/source-values.js';
 import { toText } from '../../python/text.js';
 import { findCollection, splitQualifiedName } from '../collections.js';
@@ -13,6 +14,7 @@ import { checkKeywords, PLAY_KEYWORDS } from './keywords.js';
 import type { Node, Task } from './nodes.js';
 import type { Play } from './play.js';
 import { mappingsIn, type Written, written, writtenList } from './shapes.js';
+import { unopenedTask } from './task.js';
 import { type Loading, TaskLoader, unlessFaulty } from './task-loader.js';
 
 /** What the `import_playbook` entries that led to a file give its plays. */
@@ -28,13 +30,39 @@ interface Importers {
 export type PlayEntry = () => Play;
 
 export function loadPlaybook(loading: Loading, path: string): PlayEntry[] {
-  return playsIn(loading, path, { conditions: [], tags: [], variables: [], source: undefined });
+  const importers = { conditions: [], tags: [], variables: [], source: undefined };
+  const shown = loading.project.relative(path);
+  return orUnopenedPlay(shown, posix.dirname(path), sourceAt(shown, 1), () => playsIn(loading, path, importers));
+}
+
+/** A playbook that cannot be read may run anything on any host. */
+function orUnopenedPlay(name: string, folder: string, source: Source, load: () => PlayEntry[]): PlayEntry[] {
+  try {
+    return load();
+  } catch (error) {
+    if (!(error instanceof UnknownValue)) throw error;
+    const mapping = new LocatedDict(source).setAt('hosts', 'all', source).setAt('gather_facts', false, source);
+    const inherited = nothingInherited(folder);
+    const task = unopenedTask('import_playbook', name, error.needs, { inherited, source });
+    return [
+      () => ({
+        source,
+        mapping,
+        folder,
+        variables: [],
+        inherited,
+        roles: [],
+        handlers: [],
+        sections: [[], [task], []],
+      }),
+    ];
+  }
 }
 
 function playsIn(loading: Loading, path: string, importers: Importers): PlayEntry[] {
   const { project } = loading;
   const [folder, shown] = [posix.dirname(path), project.relative(path)];
-  if (project.files.kind(path) !== 'file') {
+  if (project.files.kind(path) !== 'file' && !(importers.source && project.unopened.mayExist(path))) {
     const hint = didYouMean(posix.basename(path), project.files.list(folder));
     throw new VarforgeError('not-found', `the project has no playbook '${shown}'`, { source: importers.source, hint });
   }
@@ -49,7 +77,10 @@ function playsIn(loading: Loading, path: string, importers: Importers): PlayEntr
     locating(mapping.source, () => checkLimit('playbookTasks', ++loading.loaded.count));
     const importKey = mapping.keys().find((key) => shortName(toText(key)) === 'import_playbook');
     if (importKey !== undefined) {
-      return unlessFaulty(loading, () => importedPlays(loading, mapping, toText(importKey), folder, importers));
+      const load = (): PlayEntry[] => importedPlays(loading, mapping, toText(importKey), folder, importers);
+      return unlessFaulty(loading, () =>
+        orUnopenedPlay(toText(mapping.get(importKey) ?? ''), folder, mapping.source, load),
+      );
     }
     return () => loadPlay(loading, mapping, { ...inherited, isSecret: secret && !isOnlyIgnored }, importers);
   });
@@ -77,6 +108,7 @@ function importedPlays(
 function playbookInCollection({ project, topFolder }: Loading, name: string): string | undefined {
   const qualified = splitQualifiedName(name);
   const collection = qualified && findCollection(project, qualified.collection, [topFolder]);
+  if (qualified && !collection && !/\.ya?ml$/.test(name)) throw new UnknownValue([{ kind: 'role', name }]);
   if (!collection) return undefined;
   const stem = posix.join(collection, 'playbooks', ...qualified.name.split('.'));
   return [`${stem}.yml`, `${stem}.yaml`].find((path) => project.files.kind(path) === 'file');

@@ -2,12 +2,14 @@ import { posix } from 'node:path';
 import { checkLimit } from '../../diagnostics/budget.js';
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { LocatedDict, VaultText, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { type Definitions, define, type ReadonlyDefinitions } from '../definitions.js';
+import { type Definitions, define, type ReadonlyDefinitions, Unopened } from '../definitions.js';
 import type { Project } from '../project.js';
 import { findVarsFiles } from '../vars-folders.js';
 import { variablesIn } from './inheritance.js';
@@ -37,6 +39,8 @@ export interface Role extends RolePlace {
   readonly allowsDuplicates: boolean;
   /** Equal for two mentions that count as the same role, of which a host runs only the first. */
   readonly identity: string;
+  /** Set where the role cannot be read. It may then define any variable and run any task. */
+  readonly unopened?: readonly Need[];
 }
 
 /** One mention of a role: under `roles` or `dependencies`, or by an include or import. */
@@ -46,6 +50,8 @@ export interface RoleMention {
   readonly keywords: Dict;
   readonly params: ReadonlyDefinitions;
   readonly entryVariables: ReadonlyDefinitions;
+  /** Set where `name` is a template that cannot be known. */
+  readonly unknownName?: UnknownValue;
   /** Only for an include or import. */
   readonly included?: {
     readonly from: ReadonlyMap<RolePart, string>;
@@ -59,6 +65,15 @@ export interface RoleLoading extends RoleSearch {
   resolveName(name: Written): string;
 }
 
+function nameOf(name: Written, loading: RoleLoading): Pick<RoleMention, 'name' | 'unknownName'> {
+  try {
+    return { name: loading.resolveName(name) };
+  } catch (error) {
+    if (error instanceof UnknownValue) return { name: toText(name.value), unknownName: error };
+    throw error;
+  }
+}
+
 export function mentionOf({ value: entry, source = '' }: Written, loading: RoleLoading): RoleMention {
   const mapping = entry instanceof LocatedDict ? entry : new LocatedDict(source).setAt('role', entry, source);
   const name = written(mapping, 'role') ?? written(mapping, 'name');
@@ -70,7 +85,7 @@ export function mentionOf({ value: entry, source = '' }: Written, loading: RoleL
     else define(params, toText(key), value, mapping.sourceOf(key));
   }
   return {
-    name: loading.resolveName(name),
+    ...nameOf(name, loading),
     source: mapping.source,
     keywords,
     params,
@@ -123,6 +138,28 @@ function identityOf(place: RolePlace, { keywords, params, entryVariables, includ
 
 /** @param dependents The roles whose dependencies led here. */
 export function loadRole(mention: RoleMention, loading: RoleLoading, dependents: readonly RolePlace[] = []): Role {
+  try {
+    if (mention.unknownName) throw mention.unknownName;
+    return readRole(mention, loading, dependents);
+  } catch (error) {
+    if (error instanceof UnknownValue) return unopenedRole(mention, loading, error.needs);
+    throw error;
+  }
+}
+
+function unopenedRole(mention: RoleMention, { playbookFolder }: RoleLoading, needs: readonly Need[]): Role {
+  const { name, source, keywords, params, entryVariables } = mention;
+  const place = { name, fullName: name, collection: undefined, path: posix.resolve(playbookFolder, 'roles', name) };
+  return {
+    ...{ ...place, source, keywords, params, entryVariables },
+    ...{ defaults: [], variables: [new Unopened(needs)], taskFile: undefined, handlerFile: undefined },
+    ...{ dependencies: [], collections: [], argumentSpec: undefined, entryPoint: 'main', allowsDuplicates: true },
+    identity: identityOf(place, mention),
+    unopened: needs,
+  };
+}
+
+function readRole(mention: RoleMention, loading: RoleLoading, dependents: readonly RolePlace[]): Role {
   const { project } = loading;
   const place = findRole(mention.name, mention.source, loading);
   if (dependents.some(({ path }) => path === place.path)) {

@@ -3,6 +3,7 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import type { LocatedDict } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
@@ -17,7 +18,7 @@ import { mainTasks, type Node, sequence, type Task } from './nodes.js';
 import type { Play, PlayRole } from './play.js';
 import { loadRole, mentionOf, type Role, type RoleLoading } from './role.js';
 import { mappingsIn, type Written, written, writtenList } from './shapes.js';
-import { implicitTask, isInclude, parseTask } from './task.js';
+import { implicitTask, isInclude, parseTask, unopenedTask } from './task.js';
 import { findTaskFile, type TaskSearch } from './task-search.js';
 
 export interface Loading {
@@ -84,13 +85,16 @@ export class TaskLoader {
   includedFile(name: string, inherited: Inherited, { source, action }: Task): Node[] {
     const search: TaskSearch = {
       files: this.loading.project.files,
+      unopened: this.loading.project.unopened,
       playFolder: this.play.folder,
       inherited,
       isImport: action.name === 'import_tasks',
       folder: this.keywords === HANDLER_KEYWORDS ? 'handlers' : 'tasks',
     };
     const includeFolders = [posix.dirname(name), ...inherited.includeFolders];
-    return this.#file(findTaskFile(name, search, source), { ...inherited, includeFolders });
+    return orUnopened('import_tasks', name, { inherited, source }, () =>
+      this.#file(findTaskFile(name, search, source), { ...inherited, includeFolders }),
+    );
   }
 
   #file(path: string | undefined, outer: Inherited): Node[] {
@@ -143,8 +147,12 @@ export class TaskLoader {
     );
 
     // Every use of a role brings its handlers anew, and the latest win their names (shared-dependency-handlers).
-    handlers.push(...this.handlerGroups(this.forHandlers().#file(role.handlerFile, inherited)));
-    const tasks = [...argumentCheck(role, inherited), ...this.#file(role.taskFile, inherited)];
+    const tasks = orUnopened('import_role', role.fullName, { inherited, source: role.source }, () => {
+      if (role.unopened) throw new UnknownValue(role.unopened);
+      handlers.push(...this.handlerGroups(this.forHandlers().#file(role.handlerFile, inherited)));
+      return [...argumentCheck(role, inherited), ...this.#file(role.taskFile, inherited)];
+    });
+    if (role.unopened) this.loading.plugins.addUnopenedRole();
     return [...before, { kind: 'role', role, tasks }];
   }
 
@@ -173,8 +181,15 @@ export class TaskLoader {
       throw new VarforgeError('syntax', `${action} cannot have a loop`, { source, hint });
     }
     const inherited = inheritBlock(task.surroundings, task.mapping);
-    const args = this.#resolve({ value: staticArguments(task, action), source }, inherited) as Dict;
-    if (action === 'import_tasks') return this.includedFile(includedFileName(args), inherited, task);
+    const written = staticArguments(task, action);
+    const name = action === 'import_tasks' ? includedFileName(written) : roleOptions(written, false).name;
+    return orUnopened(action, name, { inherited, source }, () =>
+      this.#importedWith(this.#resolve({ value: written, source }, inherited) as Dict, task, inherited),
+    );
+  }
+
+  #importedWith(args: Dict, task: Task, inherited: Inherited): Node[] {
+    if (task.action.name === 'import_tasks') return this.includedFile(includedFileName(args), inherited, task);
     const isPublic = !this.loading.project.config.get('DEFAULT_PRIVATE_ROLE_VARS');
     return this.includedRole(task, roleOptions(args, isPublic), inherited);
   }
@@ -191,6 +206,20 @@ export class TaskLoader {
       collections: inherited.collections,
       resolveName: (name) => toText(this.#resolve(name, inherited)),
     };
+  }
+}
+
+function orUnopened(
+  action: 'import_role' | 'import_tasks',
+  name: string,
+  place: Pick<Task, 'inherited' | 'source'>,
+  load: () => Node[],
+): Node[] {
+  try {
+    return load();
+  } catch (error) {
+    if (error instanceof UnknownValue) return [unopenedTask(action, name, error.needs, place)];
+    throw error;
   }
 }
 

@@ -3,10 +3,12 @@ import type { Source } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import type { UnopenedFiles } from '../../formats/unopened-files.js';
 import type { Inherited } from './inheritance.js';
 
 export interface TaskSearch {
   readonly files: ProjectFiles;
+  readonly unopened: UnopenedFiles;
   readonly playFolder: string;
   readonly inherited: Inherited;
   readonly isImport: boolean;
@@ -42,6 +44,8 @@ export function findTaskFile(name: string, search: TaskSearch, source: Source): 
   const paths = [...new Set(foldersOf(search))].map((folder) => posix.resolve(folder, name));
   const path = paths.find((candidate) => files.kind(candidate) === 'file');
   if (path !== undefined) return path;
+  const unopened = paths.findLast((candidate) => search.unopened.mayExist(candidate));
+  if (unopened !== undefined) return unopened;
   const hint = didYouMean(
     posix.basename(name),
     paths.flatMap((candidate) => files.list(posix.dirname(candidate))),

@@ -1,5 +1,6 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
 import type { LocatedDict } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
@@ -71,4 +72,15 @@ export function implicitTask(name: string, inline: Dict, keywords: Dict, surroun
     inherited: inherit(surroundings, keywords),
     surroundings,
   };
+}
+
+/** Stands for the tasks of a role, task file or playbook that cannot be read. */
+export function unopenedTask(
+  action: 'import_role' | 'import_tasks' | 'import_playbook',
+  name: string,
+  needs: readonly Need[],
+  { inherited, source }: Pick<Task, 'inherited' | 'source'>,
+): Task {
+  const args = Dict.of({ [action === 'import_role' ? 'name' : 'file']: name });
+  return { ...implicitTask(action, args, Dict.of({ name }), inherited, source), unopened: needs };
 }

@@ -41,7 +41,6 @@ function checkTarget(call: Call<'check'>, backend: Backend, review: Review, targ
   } else {
     const policy: WalkPolicy = {
       onFailure: 'go-on',
-      onUnknownInclude: 'explore',
       onFatal: (fault) => report.findings.add(fault),
     };
     orFinding(report, () => runPlaybook(newRun(call, backend, fleet, review.listener(), policy), playbook));

@@ -9,7 +9,6 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import type { Value } from '../../python/values.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
-import type { WalkPolicy } from '../../tasks/policy.js';
 import { AS_ANSIBLE } from '../../tasks/policy.js';
 import type { Backend } from '../backend.js';
 import { Compilation, type OpenFleet } from '../compilation.js';
@@ -18,8 +17,6 @@ import type { Call } from '../protocol/call.js';
 import type { RequestOf } from '../protocol/request.js';
 import { Data, type ResponseBody, ResponseWriter, toJson } from '../protocol/response-body.js';
 import { newRun } from './plan.js';
-
-const POLICY: WalkPolicy = { ...AS_ANSIBLE, onUnknownInclude: 'explore' };
 
 /** A source alone does not say which side it is on. */
 function inBase<T>(work: () => T): T {
@@ -43,11 +40,11 @@ function plansOf(call: Call<'diff'>, backend: Backend, playbook: string, open: O
     const { project } = fleet.session;
     // A playbook that the change adds had no payloads before.
     if (project.files.kind(project.resolve(playbook)))
-      runPlaybook(newRun(call, backend, fleet, listener, POLICY), playbook);
+      runPlaybook(newRun(call, backend, fleet, listener, AS_ANSIBLE), playbook);
   };
   return [
     (listener) => inBase(() => planBase(listener)),
-    (listener) => runPlaybook(newRun(call, backend, open(), listener, POLICY), playbook),
+    (listener) => runPlaybook(newRun(call, backend, open(), listener, AS_ANSIBLE), playbook),
   ];
 }
 

@@ -1,7 +1,10 @@
-import { attempt, isSetback } from '../../eval/attempt.js';
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
+import { attempt } from '../../eval/attempt.js';
 import { Encoder, encodeText } from '../../eval/encode.js';
 import { finalize } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
+import { deferralOf } from '../../eval/unknown/deferral.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Value } from '../../python/values.js';
 import type { Backend } from '../backend.js';
@@ -13,11 +16,17 @@ import { type ResponseBody, ResponseWriter, toJson } from '../protocol/response-
 import { setbackFields } from './vars.js';
 
 function outcomeJson(template: Value, index: number, scope: Scope, encoder: Encoder): string {
-  const outcome = attempt(scope.place.session, () => {
-    const value = finalize(scope.bind(template, `template ${index}`));
-    return value === OMIT ? '{"omitted":true}' : `{"value":${encoder.encode(value)}}`;
-  });
-  return isSetback(outcome) ? toJson(setbackFields(outcome)) : outcome;
+  const { session } = scope.place;
+  const slot = scope.bind(template, `template ${index}`);
+  const outcome = attempt(session, () => finalize(slot));
+  if (outcome instanceof UnknownValue) {
+    const { needs, preview } = deferralOf(outcome, () => slot, 'template', session);
+    const shown = preview === undefined ? undefined : encoder.attempt(preview);
+    return `{"deferred":${toJson(needs, session.reveal)}${typeof shown === 'string' ? `,"preview":${shown}` : ''}}`;
+  }
+  if (outcome === OMIT) return '{"omitted":true}';
+  const json = outcome instanceof VarforgeError ? outcome : encoder.attempt(outcome);
+  return typeof json === 'string' ? `{"value":${json}}` : toJson(setbackFields(json));
 }
 
 export async function renderTemplates(call: Call<'render'>, backend: Backend): Promise<ResponseBody> {

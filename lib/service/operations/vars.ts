@@ -4,6 +4,7 @@ import { attempt, isSetback, type Setback } from '../../eval/attempt.js';
 import { Encoder, encodeText } from '../../eval/encode.js';
 import { asSecret, finalize, holdsSecret } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
+import { variableDeferral } from '../../eval/unknown/deferral.js';
 import { delegateHost, delegateName, originalNameTier } from '../../hosts/delegation.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { type HostClass, HostClasses } from '../../hosts/host-class.js';
@@ -51,6 +52,7 @@ class VariablesWriter {
     if (!known && hostClass.hostCount > 1) this.#parts.set(hostClass, parts);
     let members = '';
     const [errors, deferred] = [new Map<string, unknown>(), new Map<string, unknown>()];
+    let previews = '';
     for (const { before, name, key } of parts) {
       members += before;
       const outcome =
@@ -59,9 +61,15 @@ class VariablesWriter {
       const json = isSetback(outcome) ? outcome : this.#encoder.attempt(outcome);
       if (typeof json === 'string') members += key + json;
       else if (json instanceof VarforgeError) errors.set(name as string, json.toDiagnostic());
-      else deferred.set(name as string, json.needs);
+      else {
+        const { needs, preview } = variableDeferral(json, scope, name as string);
+        const shown = preview === undefined ? undefined : this.#encoder.attempt(preview);
+        deferred.set(name as string, needs);
+        if (typeof shown === 'string') previews += key + shown;
+      }
     }
-    return `"vars":{${members.slice(1)}},"errors":${toJson(errors)},"deferred":${toJson(deferred)}`;
+    const unopened = scope.provisoFor(undefined);
+    return `"vars":{${members.slice(1)}},"errors":${toJson(errors)},"deferred":${toJson(deferred)},"previews":{${previews.slice(1)}}${unopened.length > 0 ? `,"unopened":${toJson(unopened)}` : ''}`;
   }
 
   /** Each member's JSON starts with a comma. */

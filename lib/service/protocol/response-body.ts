@@ -1,6 +1,7 @@
 import { checkLimit, RequestAborted } from '../../diagnostics/budget.js';
 import type { Diagnostic, DiagnosticCode } from '../../diagnostics/diagnostic.js';
-import { VarforgeError } from '../../diagnostics/errors.js';
+import { Crash, VarforgeError } from '../../diagnostics/errors.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { encodeText, encodeValue } from '../../eval/encode.js';
 import { Dict } from '../../python/dict.js';
 import { PyObject, type Value } from '../../python/values.js';
@@ -88,6 +89,16 @@ export function respondWith(response: object): ResponseBody {
 export function diagnosticOf(error: unknown): Diagnostic {
   if (error instanceof RequestAborted) return error.reason.toDiagnostic();
   if (error instanceof VarforgeError) return error.toDiagnostic();
+  if (error instanceof UnknownValue) {
+    const keys = error.needs.flatMap((need) => ('key' in need ? JSON.stringify(need.key) : []));
+    const hint = keys.length > 0 ? `Supply ${keys.join(', ')} in \`answers\`.` : undefined;
+    return {
+      code: 'unsupported',
+      message: `the request as a whole depends on something that is not known (${[...new Set(error.needs.map(({ kind }) => kind))].join(', ')})`,
+      hint,
+    };
+  }
+  if (error instanceof Crash) return { ...diagnosticOf(error.cause), source: error.source };
   // A message from elsewhere may quote a secret; the kind and the place of the crash do not.
   const place = error instanceof Error ? `${error.name} ${error.stack?.match(/^\s+(at .*)$/m)?.[1] ?? ''}` : 'unknown';
   return { code: 'internal', message: `Varforge failed: ${place.trim()}`, hint: 'This is a bug. Please report it.' };

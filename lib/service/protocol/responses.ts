@@ -19,12 +19,17 @@ export interface HostVariables<V = Json> {
   vars: Record<string, V>;
   errors: Record<string, Diagnostic>;
   deferred: Record<string, Need[]>;
+  /** What is known of each deferred variable. */
+  previews: Record<string, V>;
+  /** The sources that could not be opened, and that may define variables which are not listed. */
+  unopened?: Need[];
 }
 
 /** Where the delegate's name cannot be told, there is only its `error` or the needs that defer it. */
 export type Delegated<V = Json> = (HostVariables<V> & { host: string }) | { error: Diagnostic } | { deferred: Need[] };
 
-export type Rendered<V = Json> = { value: V } | { error: Diagnostic } | { omitted: true } | { deferred: Need[] };
+export type Rendered<V = Json> =
+  { value: V } | { error: Diagnostic } | { omitted: true } | { deferred: Need[]; preview?: V };
 
 export interface Payload<V = Json> {
   id: string;
@@ -46,6 +51,22 @@ export interface Payload<V = Json> {
   options?: Record<string, V>;
   error?: Diagnostic;
   needs?: Need[];
+  /** Set where a secret is shown as `<secret>`. */
+  masked?: true;
+  preview?: PreviewedPayload<V>;
+}
+
+/** A deferred or masked payload with everything known filled in, and the Jinja that was written for the rest. */
+export interface PreviewedPayload<V = Json>
+  extends Pick<
+    Payload<V>,
+    'args' | 'content' | 'environment' | 'item' | 'connection' | 'become' | 'targetVars' | 'error'
+  > {
+  skipped?: true;
+  /** The list of a loop whose items are not known. */
+  loop?: V;
+  /** The conditions that cannot be judged. */
+  when?: string[];
 }
 
 export interface FactTimes {

@@ -1,16 +1,23 @@
 import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { Evaluation } from '../../eval/evaluation.js';
+import { attempt, presumed } from '../../eval/attempt.js';
+import type { Evaluation } from '../../eval/evaluation.js';
 import { finalize, revealed, withoutSecrets } from '../../eval/finalize.js';
+import { addMarks, provisoMarks } from '../../eval/marks.js';
 import { Scope } from '../../eval/scope.js';
+import { TemplatedSlot } from '../../eval/unknown/previews.js';
+import { OMIT } from '../../plugins/omit.js';
 import { requireFile } from '../../plugins/search-path.js';
 import { Dict } from '../../python/dict.js';
+import type { Slot } from '../../python/lazy.js';
 import { OnDemand } from '../../python/lazy.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { DEFAULT_SETTINGS } from '../../templar/settings.js';
+import type { RunTemplate } from '../../templar/templar.js';
 import { renderFileText } from '../../templar/templar.js';
 import type { Draft } from '../draft.js';
+import type { Arguments } from './arguments.js';
 import { asBoolean } from './keywords.js';
 
 const SETTING_NAMES = Object.keys(DEFAULT_SETTINGS).filter((name) => !/^(?:line_|keep_)/.test(name));
@@ -46,24 +53,36 @@ function searchPathWithin(outer: readonly string[], folder: string): readonly st
   return inner;
 }
 
-/** The file that the `template` action would write. */
-export function templateContent(action: string, args: Dict, draft: Draft): Value {
-  const [src = null, dest = null] = [args.get('src'), args.get('dest')];
-  if (src === null || dest === null) throw new VarforgeError('type', `${action} needs both 'src' and 'dest'`);
-  if ((args.get('state') ?? null) !== null) throw new VarforgeError('type', `${action} has no option 'state'`);
-  const origin = { path: () => [draft.label('content'), toText(withoutSecrets(dest))] };
-  const render = (): string => {
+/** Whether an argument has a say in how the file is rendered. */
+function decidesContent(key: Value): boolean {
+  return key === 'src' || SETTING_NAMES.includes(key as string);
+}
+
+/** The file that the `template` action would write. `undefined` where an argument that decides it has no value. */
+export function contentSlot(action: string, { values, slots, provisional }: Arguments, draft: Draft): Slot | undefined {
+  const isOmitted = (key: Value): boolean =>
+    presumed(attempt(draft.scope.place.session, () => finalize(slots?.slot(key) ?? OMIT))) === OMIT;
+  if (!slots?.keys().every((key) => !decidesContent(key) || values.has(key) || isOmitted(key))) return undefined;
+  const src = values.get('src') ?? null;
+  const dest = values.get('dest') ?? (isOmitted('dest') ? null : (slots.slot('dest') as Slot));
+  const proviso = [...provisional].flatMap(([key, needs]) => (decidesContent(key) ? needs : []));
+  const destination = (): Value => finalize(slots.slot('dest') as Slot);
+  const origin = { path: () => [draft.label('content'), toText(withoutSecrets(destination()))] };
+  const evaluate = (outer: Evaluation, run?: RunTemplate): Value => {
+    addMarks(provisoMarks(proviso));
+    if (src === null || dest === null) throw new VarforgeError('type', `${action} needs both 'src' and 'dest'`);
+    if ((values.get('state') ?? null) !== null) throw new VarforgeError('type', `${action} has no option 'state'`);
     const { place, tiers } = draft.scope;
     const name = toText(revealed(src));
-    const path = requireFile(new Evaluation(draft.scope, origin), 'templates', name);
+    const path = requireFile(outer, 'templates', name);
     const searchPath = searchPathWithin(place.searchPath, posix.dirname(path));
     const variables = Dict.of({
       template_path: name,
-      template_destpath: new OnDemand(() => revealed(dest)),
+      template_destpath: new OnDemand(() => revealed(destination())),
       ansible_search_path: new OnDemand(() => [...searchPath]),
     });
-    const evaluation = new Evaluation(new Scope({ ...place, searchPath }, [...tiers]), origin);
-    return renderFileText(path, evaluation, { settings: settingsOf(action, args), variables });
+    const evaluation = outer.within(new Scope({ ...place, searchPath }, [...tiers]), origin);
+    return renderFileText(path, evaluation, { settings: settingsOf(action, values), variables }, run);
   };
-  return finalize(new OnDemand(render));
+  return new TemplatedSlot({ scope: draft.scope, origin, trace: (fault) => fault, evaluate });
 }

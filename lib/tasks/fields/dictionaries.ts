@@ -1,4 +1,5 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { finalize } from '../../eval/finalize.js';
 import type { Marks } from '../../eval/marks.js';
@@ -76,11 +77,12 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
 }
 
 /** Finalizes each member by itself, so that a deferred payload still shows those that are known. */
-export function finalizeMembers(slots: Dict, draft: Draft): Dict {
+export function finalizeMembers(slots: Dict, draft: Draft, provisional?: Map<Value, readonly Need[]>): Dict {
   const finalized = new Dict();
   for (const key of slots.keys()) {
     const slot = slots.slot(key) as Slot;
     const value = typeof slot === 'object' ? draft.field(() => finalize(slot)) : slot;
+    if (typeof slot === 'object' && draft.lastProviso.length > 0) provisional?.set(key, draft.lastProviso);
     if (value !== undefined && value !== OMIT) finalized.set(key, value);
   }
   return finalized;

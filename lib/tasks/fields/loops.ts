@@ -1,13 +1,19 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { Evaluation } from '../../eval/evaluation.js';
-import { finalize, revealed } from '../../eval/finalize.js';
+import { revealed } from '../../eval/finalize.js';
 import { DATA, hasRead } from '../../eval/marks.js';
-import type { Unknown } from '../../eval/unknown/doubts.js';
-import { Secret } from '../../formats/source-values.js';
+import { finalizeKnown } from '../../eval/unknown/partly-known.js';
+import { previewOf } from '../../eval/unknown/previews.js';
+import { Secret, Unknown } from '../../formats/source-values.js';
+import type { Preview } from '../../jinja/preview/preview.js';
+import { Gaps } from '../../jinja/preview/preview.js';
 import { runLookup } from '../../plugins/lookups/run.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Definitions } from '../../project/definitions.js';
+import { amended, withProviso } from '../../project/definitions.js';
 import type { Loop } from '../../project/playbook/nodes.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
@@ -28,7 +34,7 @@ export interface LoopControl {
 }
 
 export interface Items {
-  /** Finalized. */
+  /** Finalized, with an `Unknown` for each member that is not known. */
   readonly values: readonly Value[];
   readonly isData: boolean;
 }
@@ -70,10 +76,10 @@ function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
 export function itemsOf(loop: Loop, draft: Draft): Items {
   const { lookup, terms } = loop;
   return locating(terms.source, () => {
-    const finalized =
-      lookup === undefined
-        ? draft.finalize(terms.value, 'loop')
-        : finalize(new OnDemand(() => lookUpItems(lookup, loop, draft)));
+    const slot =
+      lookup === undefined ? draft.bind(terms.value, 'loop') : new OnDemand(() => lookUpItems(lookup, loop, draft));
+    const finalized = finalizeKnown(slot, draft.scope.place.session);
+    if (finalized instanceof Unknown) throw new UnknownValue(finalized.needs);
     const list = finalized instanceof Secret ? finalized.value : finalized;
     if (!Array.isArray(list)) {
       const hint = list instanceof Dict ? 'Add `| dict2items`.' : 'For a lookup, write `query` in place of `lookup`.';
@@ -120,14 +126,27 @@ function loopTable(
 }
 
 /** The variables of one invocation. */
-export function loopVariables(control: LoopControl, { values, isData }: Items, index: number): Definitions {
-  return loopTable(
-    control,
-    values[index] as Value,
-    BigInt(index),
-    () => extendedLoop(values, index, control.showsAllItems),
-    isData,
+export function loopVariables(
+  control: LoopControl,
+  { values, isData }: Items,
+  index: number,
+  proviso: readonly Need[],
+): Definitions {
+  const extended = (): Dict => extendedLoop(values, index, control.showsAllItems);
+  const table = loopTable(control, values[index] as Value, BigInt(index), extended, isData);
+  return proviso.length === 0 ? table : amended(table, (definition) => withProviso(definition, proviso));
+}
+
+/** The terms of `with_first_found` may well be undefined. */
+export function previewLoop({ lookup, terms }: Loop, draft: Draft): Preview {
+  const { value, gaps: all } = previewOf(draft.bind(terms.value, 'loop'), draft.scope.place.session);
+  const gaps = new Gaps();
+  gaps.absorb(all, ({ fault, certainty }) =>
+    lookup === 'first_found' && fault.code === 'undefined'
+      ? undefined
+      : { fault: fault.locatedAt(terms.source), certainty },
   );
+  return { value, gaps };
 }
 
 export function unknownLoopVariables(control: LoopControl, unknown: Unknown): Definitions {

@@ -1,9 +1,13 @@
-import { attempt } from '../../eval/attempt.js';
+import { attempt, presumed } from '../../eval/attempt.js';
 import { asSecret } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
+import { Gaps } from '../../jinja/preview/preview.js';
+import type { Project } from '../../project/project.js';
 import { Dict } from '../../python/dict.js';
+import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import type { Invocation } from '../invocation.js';
+import type { PayloadPreview } from '../payload.js';
 import { settingOf } from './keywords.js';
 
 function masked(dict: Dict | undefined): Dict | undefined {
@@ -14,8 +18,25 @@ function masked(dict: Dict | undefined): Dict | undefined {
 export function hasNoLog(draft: Draft): boolean {
   const { session } = draft.scope.place;
   const { settings, isSecret } = draft.task.inherited;
-  const noLog = settings.has('no_log') ? attempt(session, () => settingOf(draft, 'no_log')) : undefined;
+  const noLog = settings.has('no_log') ? presumed(attempt(session, () => settingOf(draft, 'no_log'))) : undefined;
   return isSecret || (noLog ?? session.project.config.get('DEFAULT_NO_LOG')) !== false;
+}
+
+function maskedPreview(preview: PayloadPreview, project: Project): PayloadPreview {
+  const { args, content, environment, item, loop, target } = preview;
+  const hide = (value: Value | undefined): Value | undefined => (value === undefined ? undefined : asSecret(value));
+  const gaps = new Gaps();
+  for (const { fault, certainty } of preview.gaps.faults) gaps.addFault(concealedError(fault, project), certainty);
+  for (const operand of preview.gaps.operands) gaps.operands.add({ ...operand, isSecret: true });
+  return {
+    args: masked(args),
+    content: hide(content),
+    environment: masked(environment),
+    item: hide(item),
+    loop: hide(loop),
+    target,
+    gaps,
+  };
 }
 
 export function applyNoLog({ draft, payload }: Invocation): void {
@@ -27,5 +48,6 @@ export function applyNoLog({ draft, payload }: Invocation): void {
   payload.environment = masked(payload.environment);
   if (draft.task.inherited.isSecret) payload.name = asSecret(payload.name);
   if (session.reveal) return;
+  if (payload.preview && !payload.preview.skipped) payload.preview = maskedPreview(payload.preview, session.project);
   payload.faults = payload.faults.map((fault) => concealedError(fault, session.project));
 }

@@ -1,7 +1,8 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
-import { attempt, isSetback } from '../../eval/attempt.js';
+import { attempt, isSetback, presumed } from '../../eval/attempt.js';
 import { asSecret, finalize, holdsSecret, revealed, withoutSecrets } from '../../eval/finalize.js';
+import { addMarks, provisoMarks } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
 import { lastPart } from '../../formats/plugin-names.js';
 import { OMIT } from '../../plugins/omit.js';
@@ -131,7 +132,10 @@ class TargetReader {
   others(type: string, becomes: boolean): Dict | undefined {
     let variables: Dict | undefined;
     for (const name of this.#unread) {
-      const value = attempt(this.scope.place.session, () => this.#variable(name));
+      const value = presumed(
+        attempt(this.scope.place.session, () => this.#variable(name)),
+        (proviso) => addMarks(provisoMarks(proviso)),
+      );
       if (isSetback(value)) {
         const awaitsRun = value instanceof UnknownValue && value.needs.some((need) => !('key' in need));
         if (awaitsRun || isRead(name, type, becomes)) throw value;
@@ -155,6 +159,8 @@ export function connectionFor(draft: Draft, name: Value): Connection {
 
 /** @param scope The delegate's, if there is one. */
 export function targetOf(draft: Draft, scope: Scope, name: Value): Target {
+  // An unopened source may hold connection variables that nothing else mentions.
+  addMarks(provisoMarks(scope.provisoFor(undefined)));
   const reader = new TargetReader(draft, scope);
   const type = reader.type();
   const connection = reader.connection(type, name);

@@ -23,8 +23,8 @@ function describeTask({ mapping, register }: Task, { payload }: Invocation): Dic
 export function describeFailure({ run }: Batch, invocation: Invocation, result: Value): void {
   const { task } = invocation.step;
   const layer = run.fleet.layerToChange(invocation.host.name, 'set-fact');
-  layer.define('ansible_failed_task', describeTask(task, invocation), task.source, true);
-  layer.define('ansible_failed_result', result, task.source, true);
+  layer.define('ansible_failed_task', { raw: describeTask(task, invocation), source: task.source, isData: true });
+  layer.define('ansible_failed_result', { raw: result, source: task.source, isData: true });
 }
 
 /** `any_errors_fatal`: the other hosts fail with it. They run a `rescue` too, but count as failed (any-errors-fatal-rescued). */

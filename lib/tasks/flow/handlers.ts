@@ -1,10 +1,11 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
-import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
-import { attempt, isSetback } from '../../eval/attempt.js';
+import { mergeNeeds, type Need, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
+import { attempt, isSetback, presumed } from '../../eval/attempt.js';
 import { finalize, withoutSecrets } from '../../eval/finalize.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
+import { allDependencies } from '../../project/playbook/role.js';
 import { writtenList } from '../../project/playbook/shapes.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
@@ -37,6 +38,7 @@ export class Notifications {
   readonly #names = new Map<Task, readonly string[]>();
   readonly #found = new Map<string, readonly Task[]>();
   readonly #doubts = new Map<Task, readonly Need[]>();
+  #hasUnknownName = false;
   #lastGroup: readonly Task[] | undefined;
 
   constructor(private readonly scopes: PlayScopes) {}
@@ -65,6 +67,14 @@ export class Notifications {
     const found = [...(named ? [named] : []), ...listeners.values()];
     this.#found.set(name, found);
     return found;
+  }
+
+  /** Whether the play may have handlers that `find` cannot see. */
+  get isIncomplete(): boolean {
+    return (
+      this.#hasUnknownName ||
+      this.scopes.play.roles.some(({ role }) => [role, ...allDependencies(role)].some(({ unopened }) => unopened))
+    );
   }
 
   missing(name: string, { source }: Task): VarforgeError {
@@ -112,7 +122,10 @@ export class Notifications {
     const name =
       typeof raw === 'string'
         ? raw
-        : attempt(scopes.fleet.session, () => finalize(scopes.scope(undefined, handler.inherited).bind(raw, 'name')));
+        : presumed(
+            attempt(scopes.fleet.session, () => finalize(scopes.scope(undefined, handler.inherited).bind(raw, 'name'))),
+          );
+    if (name instanceof UnknownValue) this.#hasUnknownName = true;
     const role = handler.inherited.roleUse?.role;
     const prefixes = role ? ['', `${role.name} : `, `${role.fullName} : `] : [''];
     const names =

@@ -1,10 +1,11 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { encodeValue } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { needsIn } from '../../eval/unknown/partly-known.js';
 import { type Definitions, NO_DEFINITIONS } from '../../project/definitions.js';
 import { includedFileName, roleOptions, staticArguments } from '../../project/playbook/include-options.js';
 import { type Inherited, inheritBlock, withVariables } from '../../project/playbook/inheritance.js';
@@ -13,8 +14,11 @@ import type { Node, Task } from '../../project/playbook/nodes.js';
 import { writtenDict } from '../../project/playbook/shapes.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
-import { likelyTaskFiles } from '../candidates.js';
+import { candidateTaskFiles } from '../candidates.js';
+import { applyEffect } from '../effects.js';
+import type { Arguments } from '../fields/arguments.js';
 import type { Invocation } from '../invocation.js';
+import { anythingMayBeSet } from '../perform.js';
 import type { Step, Walk } from '../run.js';
 import type { LoopedOutcome } from '../task.js';
 import { type Batch, type Position, within } from './batch.js';
@@ -25,23 +29,19 @@ import { type Runner, underDoubt } from './runner.js';
 interface Inclusion {
   readonly content: readonly Node[] | VarforgeError;
   readonly handlers: readonly Task[];
+  /** Tells its tasks from those of any other file or item that the same include could bring. */
+  readonly label: string | undefined;
   readonly members: Map<Runner, readonly Need[]>;
 }
-
-/** The doubt of a host whose tasks are no longer known lasts to the end. */
-const FOREVER = {};
-
-const UNKNOWN_TASKS = {
-  code: 'unsupported',
-  message: 'only a real run can tell what this includes, so its tasks are left out and later ones are in doubt',
-  hint: 'Supply the results that its name depends on.',
-} as const;
 
 /** Gathers what one `include_tasks` or `include_role` brings for each host, and then walks it. */
 export class Includes {
   /** In the order of their first appearance, as in Ansible, which may differ from a later host's own loop. */
   readonly #inclusions = new Map<string, Inclusion>();
-  readonly #lost: [Runner, readonly Need[]][] = [];
+  /** The hosts that may have been given other tasks than those that are walked. */
+  readonly #unsure: [Runner, readonly Need[]][] = [];
+  /** The hosts whose include is provisional, and with it the tasks that it brings and all that they set. */
+  readonly #presumed: [Runner, readonly Need[]][] = [];
   readonly #broken = new Set<Runner>();
 
   constructor(
@@ -51,48 +51,71 @@ export class Includes {
   ) {}
 
   /** @returns Whether the invocation has a payload: it does only if it fails or is deferred. */
-  add(runner: Runner, { invocation, loopVariables }: LoopedOutcome): boolean {
+  add(runner: Runner, { invocation, loopVariables, args }: LoopedOutcome): boolean {
     const { payload, draft } = invocation;
     if (payload.status === 'skipped' || payload.status === 'failed') return payload.status === 'failed';
-    const args = payload.args as Dict;
-    const isKnown =
-      draft.faults.length === 0 &&
-      draft.task.action.inline.keys().every((key) => key === 'apply' || args.has(key) || draft.isClean);
-    if (isKnown && args.size > 0) this.#join(runner, invocation, withoutSecrets(args) as Dict, loopVariables);
-    else if (draft.faults.length === 0) this.#addUnknown(runner, invocation, loopVariables);
+    if (!args || draft.faults.length > 0) return true;
+    const proviso = mergeNeeds(invocation.proviso, [...args.provisional.values()].reduce(mergeNeeds, NO_NEEDS));
+    const { values, slots } = args;
+    if (values.size > 0 && (draft.isClean || slots?.keys().every((key) => values.has(key)))) {
+      this.#join(runner, invocation, withoutSecrets(values) as Dict, loopVariables, invocation.doubt);
+      if (proviso.length > 0) this.#presumed.push([runner, proviso]);
+    } else this.#addUnknown(runner, invocation, args, loopVariables);
     return payload.status !== 'ready';
   }
 
-  #addUnknown(runner: Runner, invocation: Invocation, loopVariables: Definitions | undefined): void {
-    const isGuessed =
-      this.step.run.policy.onUnknownInclude === 'explore' && invocation.payload.action === 'include_tasks';
-    const files = isGuessed ? likelyTaskFiles(invocation.draft) : undefined;
-    for (const file of files ?? []) {
-      if (!this.step.task.inherited.files.includes(file))
-        this.#join(runner, invocation, Dict.of({ file }), loopVariables);
-    }
-    if (!files) this.#lost.push([runner, invocation.payload.needs]);
+  /** Every file that the name could stand for is walked as something that may run. */
+  #addUnknown(runner: Runner, invocation: Invocation, args: Arguments, loopVariables: Definitions | undefined): void {
+    const { payload, draft } = invocation;
+    const isOpen = (file: string): boolean => draft.task.inherited.files.includes(file);
+    const files =
+      payload.action === 'include_tasks' ? candidateTaskFiles(args, draft).filter((file) => !isOpen(file)) : [];
+    for (const file of files) this.#join(runner, invocation, Dict.of({ file }), loopVariables, payload.needs, files);
+    this.#unsure.push([
+      runner,
+      mergeNeeds(draft.needs, invocation.options.isLoopInDoubt ? invocation.doubt : NO_NEEDS),
+    ]);
   }
 
-  #join(runner: Runner, invocation: Invocation, args: Dict, loopVariables: Definitions | undefined): void {
-    const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (raw instanceof Unknown ? null : raw));
+  /** @param candidates The files that are walked side by side, of which none need bring another again. */
+  #join(
+    runner: Runner,
+    invocation: Invocation,
+    args: Dict,
+    loopVariables: Definitions | undefined,
+    doubt: readonly Need[],
+    candidates: readonly string[] = [],
+  ): void {
+    const { task, run } = this.step;
+    const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (needsIn(raw).length > 0 ? null : raw));
     let key = encodeValue([args, ...values], true);
+    // An item that is partly unknown differs from host to host in more than its key shows.
+    if (invocation.options.item && values.includes(null)) key += invocation.payload.id;
     while (this.#inclusions.get(key)?.members.has(runner)) key += '+';
     const { handlers } = this.batch.scopes.play;
     const handlersBefore = handlers.length;
+    const { project } = run.fleet.session;
+    const needsLabel = task.loop !== undefined || candidates.length > 0;
     const inclusion = this.#inclusions.get(key) ?? {
-      content: this.#load(args, loopVariables, invocation),
+      content: this.#load(args, loopVariables, invocation, doubt, candidates),
       handlers: handlers.slice(handlersBefore).flat(),
+      label: needsLabel ? project.fingerprint(key.replaceAll(project.files.root, '')).slice(0, 8) : undefined,
       members: new Map(),
     };
     this.#inclusions.set(key, inclusion);
-    inclusion.members.set(runner, invocation.payload.needs);
+    inclusion.members.set(runner, doubt);
     const fault = inclusion.content instanceof VarforgeError ? inclusion.content : undefined;
-    if (invocation.payload.status !== 'deferred') this.step.run.recap?.countInclusion(runner.name, fault);
-    if (!fault) return;
-    invocation.payload.faults = [fault];
-    if (invocation.payload.status === 'deferred') return;
-    invocation.payload.status = 'failed';
+    const { payload } = invocation;
+    if (payload.status !== 'deferred') run.recap?.countInclusion(runner.name, fault);
+    // A file that the name only could stand for is not at fault for being no task file.
+    if (!fault || candidates.length > 0) return;
+    if (invocation.draft.proviso.length > 0) {
+      payload.preview?.gaps.addFault(fault, 'provisional');
+      return;
+    }
+    payload.faults = [fault];
+    if (payload.status === 'deferred') return;
+    payload.status = 'failed';
     this.#broken.add(runner);
   }
 
@@ -110,16 +133,23 @@ export class Includes {
   }
 
   /** A file that is missing fails the host. One that does not parse stops the whole run, if it is surely read. */
-  #load(args: Dict, loopVariables: Definitions | undefined, { payload }: Invocation): readonly Node[] | VarforgeError {
+  #load(
+    args: Dict,
+    loopVariables: Definitions | undefined,
+    { payload }: Invocation,
+    doubt: readonly Need[],
+    candidates: readonly string[],
+  ): readonly Node[] | VarforgeError {
     const { task, run } = this.step;
     const { project, reveal } = run.fleet.session;
     const plain = new TaskLoader({ ...this.batch.loading, loaded: { count: 0 } }, this.batch.scopes.play);
     const loader = this.position.inHandler ? plain.forHandlers() : plain;
     try {
-      const inherited = this.#inherited(loopVariables);
+      const outer = this.#inherited(loopVariables);
+      const inherited = { ...outer, files: [...outer.files, ...candidates] };
       checkLimit('includeDepth', inherited.folders.length);
       if (task.action.name === 'include_tasks') return loader.includedFile(includedFileName(args), inherited, task);
-      const needs = payload.status === 'deferred' ? payload.needs : undefined;
+      const needs = doubt.length > 0 ? doubt : undefined;
       return loader.includedRole(task, roleOptions(args, false), inherited, { needs, loopVariables });
     } catch (error) {
       if (!(error instanceof VarforgeError)) throw error;
@@ -133,32 +163,26 @@ export class Includes {
 
   *follow(): Walk {
     const { batch, position } = this;
-    const { fleet, policy } = this.step.run;
-    const [goesOn, explores] = [policy.onFailure === 'go-on', policy.onUnknownInclude === 'explore'];
+    const { policy } = this.step.run;
+    const goesOn = policy.onFailure === 'go-on';
     for (const runner of goesOn ? [] : this.#broken) {
       // It runs a `rescue`, but counts as failed all the same.
       runner.isOut = true;
       failHost(batch, runner, position);
     }
     if (this.#broken.size > 0) batch.rosterChanged();
-    for (const [key, { content, handlers, members }] of this.#inclusions) {
+    this.#makeProvisional(this.#presumed);
+    for (const { content, handlers, members, label } of this.#inclusions.values()) {
       if (content instanceof VarforgeError) continue;
       const doubts = [...members.values()];
       if (doubts.every(({ length }) => length > 0)) batch.notifications.doubt(handlers, doubts[0] as readonly Need[]);
-      const isAlone = !this.step.task.loop && !explores;
-      const inner = isAlone
-        ? position
-        : within(
-            position,
-            fleet.session.project.fingerprint(key.replaceAll(fleet.session.project.files.root, '')).slice(0, 8),
-          );
+      const inner = label === undefined ? position : within(position, label);
       yield* underDoubt(members, (runners) => batch.walk(content, runners, inner));
     }
-    for (const [runner, needs] of this.#lost) {
-      runner.beginDoubt(FOREVER, needs);
-      if (explores) fleet.session.project.warn({ ...UNKNOWN_TASKS, source: this.step.task.source });
-      if (!goesOn)
-        fleet.layerToChange(runner.name, 'set-fact').doubt({ covers: () => true, needs }, this.step.task.source);
-    }
+    this.#makeProvisional([...this.#presumed, ...this.#unsure]);
+  }
+
+  #makeProvisional(hosts: readonly [Runner, readonly Need[]][]): void {
+    for (const [{ name }, needs] of hosts) applyEffect(anythingMayBeSet(needs), [name], this.step.run);
   }
 }

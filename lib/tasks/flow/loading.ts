@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
-import { insist } from '../../eval/attempt.js';
+import { presume } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
@@ -31,7 +31,7 @@ function resolver(fleet: Fleet): Loading['resolve'] {
         ? new PlayScopes(fleet, play).scope(undefined, inherited)
         : new Scope(fleet.placeOf(undefined), [...layers, fleet.runTier()]);
       return locating(source, () =>
-        insist(fleet.session, 'an import', () => revealed(finalize(scope.bind(value, 'import')))),
+        presume(fleet.session, 'variables', () => revealed(finalize(scope.bind(value, 'import')))),
       );
     } catch (error) {
       throw error instanceof VarforgeError && error.code === 'undefined'

@@ -2,10 +2,12 @@ import type { Source } from '../../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { mergeNeeds } from '../../diagnostics/unknown.js';
 import { HostFacts } from '../../hosts/host-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
 import { Invocation } from '../invocation.js';
+import { previewPayload, skippedPreview } from '../payload-preview.js';
 import type { Walk } from '../run.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
 import { flushHandlers } from './flush.js';
@@ -100,6 +102,14 @@ const ACTIONS = new Map<string, MetaAction>(
   } satisfies Record<string, MetaAction>),
 );
 
+/** What the action would have done is left out, so all that follows it is provisional. */
+function emitProvisionalSkip({ run }: Batch, invocation: Invocation, reached: readonly Runner[]): void {
+  const { payload, proviso } = invocation;
+  Object.assign(payload, { status: 'deferred', needs: proviso, preview: skippedPreview() });
+  for (const { name } of reached) run.fleet.layerToChange(name, 'set-fact').addProviso(proviso);
+  emit(invocation);
+}
+
 /** `meta` has a payload only where it is deferred. A fault in its condition stops the whole run. */
 export function* runMeta(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   const name = toText(task.action.inline.get('_raw_params') ?? task.action.inline.get('free_form') ?? '').trim();
@@ -116,8 +126,12 @@ export function* runMeta(batch: Batch, task: Task, runners: readonly Runner[], p
   const affected = new Map<Runner, readonly Need[]>();
   for (const runner of action.isCollective ? runners.slice(0, 1) : runners) {
     const invocation = new Invocation(step, { host: hostOf(batch, runner), tiers: [], doubt: runner.doubt });
-    const { payload, draft, doubt } = invocation;
-    if (invocation.refutedBy !== undefined) continue;
+    const { payload, draft, proviso } = invocation;
+    const doubt = mergeNeeds(invocation.doubt, proviso);
+    if (invocation.refutedBy !== undefined) {
+      if (proviso.length > 0) emitProvisionalSkip(batch, invocation, action.isCollective ? batch.runners : [runner]);
+      continue;
+    }
     const [fault] = doubt.length === 0 ? draft.faults : [];
     if (fault) step.run.policy.onFatal(fault);
     if (!fault) affected.set(runner, doubt);
@@ -127,6 +141,7 @@ export function* runMeta(batch: Batch, task: Task, runners: readonly Runner[], p
       faults: draft.faults,
       args: task.action.inline,
     });
+    if (doubt.length > 0 && !step.run.live) payload.preview = previewPayload(invocation, { slots: task.action.inline });
     if (fault || doubt.length > 0) emit(invocation);
   }
   locating(task.source, () => action.act?.(batch, affected, position, task.source));

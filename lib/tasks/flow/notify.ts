@@ -16,11 +16,19 @@ export function notifyHandlers(
 ): void {
   const { task, run } = invocation.step;
   const [written] = task.inherited.settings.get('notify') ?? [];
-  if (!written || invocation.refutedBy !== undefined || (changed === false && !loopChanged)) return;
+  if (task.unopened && invocation.refutedBy === undefined) {
+    for (const handler of batch.notifications.all) batch.notifications.add(handler, runner, invocation.payload.needs);
+  }
+  if (
+    !written ||
+    (invocation.refutedBy !== undefined && invocation.proviso.length === 0) ||
+    (changed === false && !loopChanged)
+  )
+    return;
   const { notifications } = batch;
   const { project, reveal } = run.fleet.session;
   const needs: readonly Need[] = mergeNeeds(
-    invocation.doubt,
+    mergeNeeds(invocation.doubt, invocation.proviso),
     typeof changed === 'boolean' || loopChanged ? NO_NEEDS : changed,
   );
   const draft = new Draft(task, invocation.draft.scope);
@@ -29,14 +37,18 @@ export function notifyHandlers(
     for (const handler of notifications.all) notifications.add(handler, runner, mergeNeeds(needs, draft.needs));
     return;
   }
+  // Another name could reach any handler.
+  if (draft.proviso.length > 0)
+    for (const handler of notifications.all) notifications.add(handler, runner, mergeNeeds(needs, draft.proviso));
   for (const name of [withoutSecrets(finalized)]
     .flat()
     .filter((each) => typeof each === 'string')
     .map(toText)) {
     if (notifications.find(name).length > 0) {
-      notifications.ask(name, runner, needs);
+      notifications.ask(name, runner, mergeNeeds(needs, draft.proviso));
       continue;
     }
+    if (notifications.isIncomplete || draft.proviso.length > 0 || run.fleet.provisoOf(runner.name).length > 0) continue;
     const missing = notifications.missing(name, task).with({ source: written.source });
     const fault = holdsSecret(finalized) && !reveal ? concealedError(missing, project) : missing;
     const isFatal = project.config.get('ERROR_ON_MISSING_HANDLER');

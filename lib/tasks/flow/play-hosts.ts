@@ -1,6 +1,6 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
-import { insist } from '../../eval/attempt.js';
+import { presume, unlessUnknown } from '../../eval/attempt.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { type Doubt, needsOf } from '../../eval/unknown/doubts.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
@@ -13,7 +13,7 @@ import { Random } from '../../python/random.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 
-/** A keyword of the play, templated without a host. */
+/** A keyword of the play, templated without a host. One that cannot be known counts as not set, provisionally. */
 export function playSetting<T>(scopes: PlayScopes, keyword: string, convert: (value: Value) => T): T | undefined {
   const found = written(scopes.play.mapping, keyword);
   if (!found) return undefined;
@@ -21,7 +21,8 @@ export function playSetting<T>(scopes: PlayScopes, keyword: string, convert: (va
     const value = revealed(finalize(scopes.scope(undefined).bind(found.value, keyword)));
     return value === OMIT || value === null ? undefined : convert(value);
   };
-  return locating(found.source, () => insist(scopes.fleet.session, `the play's '${keyword}'`, evaluate));
+  const { session } = scopes.fleet;
+  return locating(found.source, () => unlessUnknown(session, () => presume(session, 'flow', evaluate)));
 }
 
 export interface PlayHosts {
@@ -61,8 +62,12 @@ function needsOfTerms(terms: readonly string[], doubts: readonly Doubt[]): reado
 export function hostsOfPlay(scopes: PlayScopes, limit: string | undefined): PlayHosts {
   const { fleet, play } = scopes;
   const { inventory, groupDoubts } = fleet;
-  const terms =
-    playSetting(scopes, 'hosts', (value) => [value].flat().flatMap((pattern) => splitPattern(toText(pattern)))) ?? [];
+  const named = playSetting(scopes, 'hosts', (value) =>
+    [value].flat().flatMap((pattern) => splitPattern(toText(pattern))),
+  );
+  // A pattern that cannot be known may match any host.
+  const isUnknown = named === undefined && fleet.session.proviso.flow.length > 0;
+  const terms = named ?? (isUnknown ? ['all'] : []);
   const warn = (mismatch: VarforgeError): void => {
     if (needsOfTerms(terms, groupDoubts).length === 0)
       fleet.session.project.warn(mismatch.locatedAt(play.source).toDiagnostic());
@@ -71,7 +76,7 @@ export function hostsOfPlay(scopes: PlayScopes, limit: string | undefined): Play
   const matched = terms.length === 0 ? [] : locating(play.source, () => inventory.match(terms, warn)).map(nameOf);
   const allowed = limit === undefined ? undefined : new Set(inventory.match(limit).map(nameOf));
   const ordered = (playSetting(scopes, 'order', orderOf) ?? ((names: string[]) => names))(matched, scopes);
-  const members = new Map(ordered.map((name) => [name, NO_NEEDS]));
+  const members = new Map(ordered.map((name) => [name, isUnknown ? fleet.session.proviso.flow : NO_NEEDS]));
 
   const needs = needsOfTerms(terms, groupDoubts);
   const narrowing = terms.filter((term) => /^[!&]|\]$/.test(term));

@@ -1,5 +1,5 @@
 import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { Unknown } from '../../formats/source-values.js';
 import type { Roster } from '../../hosts/magic/play.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';

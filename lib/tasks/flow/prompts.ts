@@ -1,7 +1,6 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
 import { parseBoolean } from '../../formats/boolean.js';
-import { Secret } from '../../formats/source-values.js';
+import { Secret, Unknown } from '../../formats/source-values.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import type { Definitions } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';

@@ -18,6 +18,8 @@ export class Runner {
   stumbles = 0;
   readonly #doubts = new Map<object, readonly Need[]>();
 
+  #afterDoubts: { readonly extents: readonly object[]; run(): void }[] = [];
+
   constructor(readonly name: string) {}
 
   /** @param extent Stands for the stretch of the playbook that is in doubt. */
@@ -32,7 +34,16 @@ export class Runner {
   }
 
   endDoubt(extent: object): void {
-    if (this.#doubts.delete(extent)) this.doubt = [...this.#doubts.values()].reduce(mergeNeeds, NO_NEEDS);
+    if (!this.#doubts.delete(extent)) return;
+    this.doubt = [...this.#doubts.values()].reduce(mergeNeeds, NO_NEEDS);
+    const due = this.#afterDoubts.filter(({ extents }) => extents.includes(extent));
+    this.#afterDoubts = this.#afterDoubts.filter(({ extents }) => !extents.includes(extent));
+    for (const { run } of due) run();
+  }
+
+  /** Calls `run` when the first of the host's present doubts ends. */
+  afterDoubt(run: () => void): void {
+    this.#afterDoubts.push({ extents: [...this.#doubts.keys()], run });
   }
 }
 

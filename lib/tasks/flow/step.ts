@@ -1,7 +1,7 @@
 import { checkLimit } from '../../diagnostics/budget.js';
-import { mergeNeeds } from '../../diagnostics/unknown.js';
-import { observed } from '../../eval/session.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
+import { addProviso, observed } from '../../eval/session.js';
+import { Unknown } from '../../formats/source-values.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { isInclude } from '../../project/playbook/task.js';
 import type { Value } from '../../python/values.js';
@@ -100,19 +100,32 @@ class TaskStep {
     for (const each of outcome.invocations) {
       const { invocation } = each;
       if (!mishap) {
-        for (const effect of each.effects) this.#effects.push([effect, receivers]);
+        this.#noteEffects(runner, each, receivers);
         notifyHandlers(batch, runner, each, loopChanged);
       }
-      if (invocation.refutedBy === undefined) this.#noteRoleWork(runner, invocation);
+      if (invocation.refutedBy === undefined || invocation.proviso.length > 0) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;
       if (isShown) emit(invocation);
     }
     if (register === undefined) return;
-    const definitions = new Map([[register, { raw: outcome.result(), source, isData: true }]]);
+    const proviso = outcome.invocations.map((each) => each.proviso ?? NO_NEEDS).reduce(mergeNeeds, NO_NEEDS);
+    const definitions = new Map([[register, { raw: outcome.result(), source, isData: true, proviso }]]);
     this.#effects.push([{ kind: 'define', layer: 'set-fact', definitions }, receivers]);
   }
 
-  #noteRoleWork(runner: Runner, { doubt }: Invocation): void {
+  /** While its doubt lasts, the host is either not here or has run the task. Afterwards, either may hold. */
+  #noteEffects(runner: Runner, { effects, effectsIfReached }: Outcome, receivers: readonly string[]): void {
+    const isOwn = receivers.length === 1 && effects.every(({ to }) => to === undefined);
+    const now = effectsIfReached && isOwn ? effectsIfReached : effects;
+    for (const effect of now) this.#effects.push([effect, receivers]);
+    if (now === effects) return;
+    runner.afterDoubt(() => {
+      for (const effect of effects) applyEffect(effect, receivers, this.step.run);
+    });
+  }
+
+  #noteRoleWork(runner: Runner, invocation: Invocation): void {
+    const doubt = mergeNeeds(invocation.doubt, invocation.proviso);
     const identity = this.step.task.inherited.roleUse?.role.identity;
     const work = identity === undefined ? undefined : this.batch.roleWork.get(identity);
     if (work && work.get(runner)?.length !== 0)
@@ -123,6 +136,9 @@ class TaskStep {
     const mayHaveFailed = ({ failed, result }: Outcome): boolean => failed || result instanceof Unknown;
     if (this.step.run.policy.onFailure === 'go-on' && outcome.invocations.some(mayHaveFailed)) runner.stumbles++;
     if (!mishap || mishap.isIgnored) return;
+    // If the task was not to run after all, the host has not failed.
+    const { proviso } = mishap.outcome.invocation;
+    if (proviso.length > 0) this.#effects.push([{ kind: 'proviso', layer: 'set-fact', needs: proviso }, [runner.name]]);
     const isLost = mishap.kind === 'unreachable';
     if (isLost) {
       [runner.halt, runner.isOut] = ['unreachable', true];
@@ -185,6 +201,7 @@ export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], p
   const [first] = task.inherited.settings.has('run_once') || RUNS_ONCE.has(task.action.name as string) ? runners : [];
   const draft = first && new Draft(task, batch.scopes.scope(hostOf(batch, first), task.inherited));
   const isOnce = draft && flagOf(draft, 'run_once');
+  if (draft?.proviso.length) addProviso(batch.run.fleet.session, 'variables', draft.proviso);
   if (first && (isOnce || RUNS_ONCE.has(task.action.name as string))) {
     // Its outcome is that of the whole batch, even of hosts that are elsewhere in the play (generated-flow).
     const sharing = isOnce ? batch.runners.filter(({ halt }) => halt !== 'unreachable') : [first];

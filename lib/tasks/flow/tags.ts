@@ -1,5 +1,5 @@
 import { locating } from '../../diagnostics/errors.js';
-import { insist } from '../../eval/attempt.js';
+import { presume, unlessUnknown } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
@@ -7,10 +7,14 @@ import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 
-/** Tags are templated once for all hosts. */
-export function tagsOf({ inherited }: Task, scopes: PlayScopes): string[] {
+/** Tags are templated once for all hosts. `undefined` where they cannot be known, which makes the run's course provisional. */
+export function tagsOf(task: Task, scopes: PlayScopes): string[] | undefined {
+  return unlessUnknown(scopes.fleet.session, () => knownTagsOf(task, scopes));
+}
+
+function knownTagsOf({ inherited }: Task, scopes: PlayScopes): string[] {
   const evaluate = (raw: Value): Value =>
-    insist(scopes.fleet.session, 'a tag', () =>
+    presume(scopes.fleet.session, 'flow', () =>
       revealed(finalize(scopes.scope(undefined, inherited).bind(raw, 'tags'))),
     );
   return inherited.tags.flatMap(({ value, source }) => {

@@ -1,7 +1,8 @@
 import { checkDeadline } from '../../diagnostics/budget.js';
+import { crashedAt } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { NO_NEEDS } from '../../diagnostics/unknown.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { Unknown } from '../../formats/source-values.js';
 import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
 import { mainTasks } from '../../project/playbook/nodes.js';
 import type { Walk } from '../run.js';
@@ -26,12 +27,23 @@ export function* walk(batch: Batch, nodes: readonly Node[], runners: readonly Ru
 
 function isWanted({ run, scopes }: Batch, task: Task, { inHandler }: Position): boolean {
   const { tags, skipTags } = run.fleet.options;
-  return inHandler || isSelected(tagsOf(task, scopes), tags, skipTags);
+  if (inHandler) return true;
+  const own = tagsOf(task, scopes);
+  // The tasks that it stands for may have any tags of their own.
+  return (
+    own === undefined ||
+    isSelected(own, tags, skipTags) ||
+    (task.unopened !== undefined && isSelected([...own, 'always'], tags, skipTags))
+  );
 }
 
 function* walkTask(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
-  if (!isWanted(batch, task, position)) return;
-  yield* (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
+  try {
+    if (isWanted(batch, task, position))
+      yield* (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
+  } catch (error) {
+    throw crashedAt(error, task.source);
+  }
 }
 
 function isFailing({ halt }: Runner): boolean {
@@ -74,7 +86,7 @@ function* exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], 
     ];
     const layer = batch.run.fleet.layerToChange(runner.name, 'set-fact');
     for (const name of ['ansible_failed_task', 'ansible_failed_result'])
-      layer.define(name, new Unknown(needs), undefined);
+      layer.define(name, { raw: new Unknown(needs) });
     doubts.set(runner, needs);
   }
   yield* underDoubt(doubts, (hosts) => walk(batch, block.rescue, hosts, inner));

@@ -30,9 +30,9 @@ export function isForExecutor({ status, local, action }: TaskPayload): boolean {
 /** A template goes out as its content, so an executor has no file whose mode it could preserve. */
 function settlePreservedMode({ payload, draft: { scope } }: Invocation): void {
   if (payload.content === undefined || payload.args?.get('mode') !== 'preserve') return;
-  const { files } = scope.place.session.project;
+  const { files, unopened } = scope.place.session.project;
   const name = toText(withoutSecrets(payload.args.get('src') ?? ''));
-  const path = requireFile({ files, searchPath: () => scope.place.searchPath }, 'templates', name);
+  const path = requireFile({ files, unopened, searchPath: () => scope.place.searchPath }, 'templates', name);
   payload.args = payload.args.copy().set('mode', octalMode(files, path));
 }
 

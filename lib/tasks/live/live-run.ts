@@ -2,7 +2,7 @@ import { RequestAborted } from '../../diagnostics/budget.js';
 import type { DiagnosticCode } from '../../diagnostics/diagnostic.js';
 import type { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
+import { Unknown } from '../../formats/source-values.js';
 import type { Project } from '../../project/project.js';
 import type { Dict } from '../../python/dict.js';
 import { Invocation, type InvocationOptions, invocationId } from '../invocation.js';

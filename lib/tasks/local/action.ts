@@ -15,6 +15,11 @@ export interface LocalCall {
   readonly args: Arguments;
 }
 
+export interface DeferredCall extends LocalCall {
+  /** True where only its arguments are in question. */
+  readonly surelyRuns: boolean;
+}
+
 export interface LocalOutcome {
   /** Finalized. */
   readonly result: Dict;
@@ -31,7 +36,7 @@ export interface LocalAction {
   readonly rawArguments?: readonly string[];
   perform(call: LocalCall): LocalOutcome;
   /** What it might do, where it is deferred. */
-  doubt?(call: LocalCall, needs: readonly Need[]): readonly Effect[];
+  doubt?(call: DeferredCall, needs: readonly Need[]): readonly Effect[];
 }
 
 export function checkOptions(action: string, args: Dict, allowed: readonly string[]): void {

@@ -1,23 +1,29 @@
 import { posix } from 'node:path';
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed, withoutSecrets } from '../../eval/finalize.js';
 import { mergeRaw } from '../../eval/hash-merge.js';
-import { namesDefinedIn } from '../../eval/unknown/sketch.js';
+import { addMarks, provisoMarks } from '../../eval/marks.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import { Unknown } from '../../formats/source-values.js';
+import { variablesOfCandidates, variablesOfFiles } from '../../hosts/layers/candidates.js';
 import { requireFile } from '../../plugins/search-path.js';
 import type { Definitions } from '../../project/definitions.js';
+import { amended, overlaid, provisoOf, Unopened } from '../../project/definitions.js';
 import { compareText } from '../../python/code-points.js';
 import { Dict } from '../../python/dict.js';
 import { compileRegex } from '../../python/regex/index.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { candidateFiles } from '../candidates.js';
+import { includedNames } from '../candidates.js';
 import type { Draft } from '../draft.js';
 import { type Effect, makingUnknown } from '../effects.js';
 import { asBoolean, asInteger } from '../fields/keywords.js';
+import type { LocalCall } from './action.js';
 import { checkOptions, type LocalAction } from './action.js';
 
 const FILE_OPTIONS = ['file', '_raw_params'];
@@ -45,6 +51,8 @@ function folderOf(name: string, { task, scope }: Draft): string {
   const role = task.inherited.roleUse?.role.path;
   const base = role === undefined ? task.inherited.folders[0] : name.split('/')[0] === 'vars' ? role : `${role}/vars`;
   const folder = posix.resolve(base as string, name);
+  const { unopened } = scope.place.session.project;
+  if (unopened.has(folder)) throw new UnknownValue([{ kind: 'file', name, key: `file:${name}` }]);
   if (files.kind(folder) === 'directory') return folder;
   throw new VarforgeError('not-found', `the project has no directory '${name}'`, { subject: name });
 }
@@ -86,15 +94,19 @@ function rawValues(definitions: Definitions): Dict {
 }
 
 function definitionsOf(paths: readonly string[], args: Dict, { task, scope }: Draft): Definitions {
-  const loaded: Definitions = new Map(paths.flatMap((path) => [...scope.place.session.project.loadVariables(path)]));
+  const loaded = overlaid(paths.map((path) => scope.place.session.project.loadVariables(path)));
+  const proviso = provisoOf(loaded);
   const name: Value = args.get('name') ?? null;
   const definitions: Definitions = name
-    ? new Map([[toText(name), { raw: rawValues(loaded), source: task.source }]])
+    ? new Map([
+        [toText(name), { raw: proviso.length > 0 ? new Unknown(proviso) : rawValues(loaded), source: task.source }],
+      ])
     : loaded;
   if (args.get('hash_behaviour') !== 'merge') return definitions;
-  return new Map(
-    [...definitions].map(([key, { raw, source }]) => [key, { raw: mergeRaw(scope.definition(key)?.raw, raw), source }]),
-  );
+  const merged = amended(definitions, (definition) => definition);
+  for (const [key, definition] of definitions)
+    merged.set(key, { ...definition, raw: mergeRaw(scope.definition(key)?.raw, definition.raw) });
+  return merged;
 }
 
 export const includeVars: LocalAction = {
@@ -102,25 +114,49 @@ export const includeVars: LocalAction = {
     const args = revealed(values) as Dict;
     const paths = filesOf(args, draft);
     const definitions = definitionsOf(paths, args, draft);
+    addMarks(provisoMarks(provisoOf(definitions)));
     return {
       result: Dict.of({ ansible_included_var_files: paths, ansible_facts: rawValues(definitions) }),
       effects: [{ kind: 'define', layer: 'include-vars', definitions }],
     };
   },
 
-  doubt({ args: { values, slots }, draft, run }, needs): Effect[] {
+  doubt(call, needs): Effect[] {
+    const {
+      args: { values, slots, provisional },
+      draft,
+      run,
+    } = call;
     const { source } = draft.task;
     const { session } = run.fleet;
     const args = withoutSecrets(values) as Dict;
     if (args.get('name')) return [makingUnknown('include-vars', [toText(args.get('name') as Value)], needs, source)];
-    const known = slots?.size === args.size ? attempt(session, () => filesOf(args, draft)) : undefined;
-    const paths =
-      known === undefined
-        ? slots && !slots.has('name') && candidateFiles(draft, 'vars', run.policy.onUnknownInclude === 'explore')
-        : isSetback(known)
-          ? []
-          : known;
-    if (!paths) return [{ kind: 'doubt', layer: 'include-vars', doubt: { covers: () => true, needs }, source }];
-    return [makingUnknown('include-vars', namesDefinedIn(session.project, paths), needs, source)];
+    const { project } = session;
+    const known =
+      slots?.size === args.size && provisional.size === 0 ? attempt(session, () => filesOf(args, draft)) : undefined;
+    const folders = draft.scope.place.searchPath.flatMap((base) => [posix.join(base, 'vars'), base]);
+    let definitions: Definitions = new Unopened(needs);
+    if (known === undefined && slots && !slots.has('name') && !slots.has('dir')) {
+      const { patterns, needs: ofName } = includedNames(call.args, draft);
+      definitions = amended(
+        variablesOfCandidates(project, patterns, folders, ofName.length > 0 ? ofName : needs),
+        (definition) => ({ ...definition, raw: new Unknown(needs) }),
+      );
+    } else if (known !== undefined && !(known instanceof UnknownValue))
+      definitions = variablesOfFiles(project, isSetback(known) ? [] : known, needs);
+    return [{ kind: 'define', layer: 'include-vars', definitions }];
   },
 };
+
+/** `community.sops.load_vars` sets the names of a sops file, which are in clear. */
+export const SOPS_LOADER = 'community.sops.load_vars';
+
+export function sopsEffect({ args: { values, slots }, draft }: LocalCall, needs: readonly Need[]): Effect {
+  const { session } = draft.scope.place;
+  const [name, file] = ['name', 'file'].map((option) => withoutSecrets(values.get(option) ?? null));
+  if (name) return makingUnknown('set-fact', [toText(name)], needs, draft.task.source);
+  const found = file && !slots?.has('name') ? attempt(session, () => filesOf(Dict.of({ file }), draft)) : undefined;
+  const definitions = Array.isArray(found) ? variablesOfFiles(session.project, found, needs) : new Unopened(needs);
+  definitions.delete('sops');
+  return { kind: 'define', layer: 'set-fact', definitions };
+}

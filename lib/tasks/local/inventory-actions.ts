@@ -2,8 +2,10 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { withoutSecrets } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
-import { type Doubt, Unknown } from '../../eval/unknown/doubts.js';
-import { Sketch } from '../../eval/unknown/sketch.js';
+import type { Doubt } from '../../eval/unknown/doubts.js';
+import { NamePattern } from '../../eval/unknown/name-pattern.js';
+import { previewOf } from '../../eval/unknown/previews.js';
+import { Unknown } from '../../formats/source-values.js';
 import { define } from '../../project/definitions.js';
 import { type Address, splitPort } from '../../project/inventory/address.js';
 import type { Inventory } from '../../project/inventory/index.js';
@@ -39,19 +41,21 @@ function withAncestors(inventory: Inventory, name: string): string[] {
 function groupDoubt({ args, draft, run }: LocalCall, options: readonly string[], needs: readonly Need[]): Doubt {
   const { inventory } = run.fleet;
   const spelt = (name: string): string => inventory.groupName(name.replaceAll(' ', '-'));
-  const sketches = options.flatMap((option) => {
-    if (args.values.has(option))
+  const patterns = options.flatMap((option) => {
+    if (args.values.has(option) && !args.provisional.has(option))
       return [withoutSecrets(args.values.get(option) as Value)]
         .flat()
         .flatMap((names) => toText(names).split(','))
-        .map((name) => new Sketch(spelt(name.trim())));
+        .map((name) => new NamePattern([spelt(name.trim())]));
     if (args.slots && !args.slots.has(option)) return [];
-    return [draft.task.action.inline.get(option) ?? null]
+    const slot = args.provisional.has(option) ? undefined : args.written.slot(option);
+    const preview = slot === undefined ? undefined : previewOf(slot, draft.scope.place.session).value;
+    return [preview]
       .flat()
-      .flatMap((raw) => Sketch.of(raw, draft.scope).split(','))
-      .map((sketch) => sketch.map(spelt));
+      .flatMap((each) => NamePattern.of(each).split(','))
+      .map((pattern) => pattern.map(spelt));
   });
-  const fits = (name: string): boolean => sketches.some((sketch) => sketch.fits(name));
+  const fits = (name: string): boolean => patterns.some((pattern) => pattern.fits(name));
   const above = new Set([...inventory.groups.keys()].filter(fits).flatMap((name) => withAncestors(inventory, name)));
   return { needs, covers: (name) => name !== 'all' && (name === 'ungrouped' || above.has(name) || fits(name)) };
 }
@@ -105,7 +109,9 @@ export const addHost: LocalAction = {
     const { values, slots } = call.args;
     const { inventory: before } = call.run.fleet;
     const inGroups = groupDoubt(call, GROUP_OPTIONS, needs);
-    const written = NAME_OPTIONS.map((option) => values.get(option)).find((name) => typeof name === 'string');
+    const written = NAME_OPTIONS.map((option) =>
+      call.args.provisional.has(option) ? undefined : values.get(option),
+    ).find((name) => typeof name === 'string');
     const name = written === undefined ? undefined : splitPort(written).name;
     if (name === undefined || !before.hosts.has(name)) {
       const doubt = { needs, covers: (group: string) => group === 'all' || inGroups.covers(group) };

@@ -2,15 +2,19 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
-import { Sketch } from '../../eval/unknown/sketch.js';
-import { trustText } from '../../formats/source-values.js';
+import { NamePattern } from '../../eval/unknown/name-pattern.js';
+import { previewOf } from '../../eval/unknown/previews.js';
+import { trustText, Unknown } from '../../formats/source-values.js';
+import { OMIT } from '../../plugins/omit.js';
+import type { Definitions } from '../../project/definitions.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
+import type { Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
-import { defining, type Effect, makingUnknown } from '../effects.js';
+import { defining, type Effect } from '../effects.js';
 import { asBoolean } from '../fields/keywords.js';
+import { hasNoLog } from '../fields/no-log.js';
 import type { LocalAction } from './action.js';
 
 /** A name that the task itself wrote may be a template. */
@@ -38,25 +42,44 @@ export const setFact: LocalAction = {
     return { result: Dict.of({ ansible_facts: facts }), effects, shown: facts };
   },
 
-  doubt({ args: { slots }, draft }, needs) {
+  doubt({ args: { slots, values, provisional, readData }, draft, surelyRuns }, needs) {
     const { source } = draft.task;
+    const { session } = draft.scope.place;
     if (!slots) return [{ kind: 'doubt', layer: 'set-fact', doubt: { covers: () => true, needs }, source }];
     const effects: Effect[] = [];
-    const names: string[] = [];
+    const definitions: Definitions = new Map();
+    const showsValues = surelyRuns && draft.faults.length === 0 && !hasNoLog(draft);
     for (const key of slots.keys().filter((other) => other !== 'cacheable')) {
-      const name = attempt(draft.scope.place.session, () => nameOf(key, draft));
-      const sketch = isSetback(name) ? Sketch.of(rawName(key, draft), draft.scope) : undefined;
-      if (sketch)
+      const name = attempt(session, () => nameOf(key, draft));
+      if (isSetback(name)) {
+        const pattern = NamePattern.of(previewOf(draft.bind(rawName(key, draft), 'name'), session).value);
         effects.push({
           kind: 'doubt',
           layer: 'set-fact',
-          doubt: { covers: (other) => sketch.fits(other), needs },
+          doubt: { covers: (other) => pattern.fits(other), needs },
           source,
         });
-      else names.push(name as string);
+      } else if (showsValues && values.has(key)) {
+        definitions.set(name, {
+          raw: values.get(key) as Value,
+          source,
+          isData: readData,
+          proviso: provisional.get(key),
+        });
+      } else {
+        const preview = showsValues ? previewOf(slots.slot(key) as Slot, session) : undefined;
+        if (preview?.value !== OMIT || preview.gaps.needs.length > 0)
+          definitions.set(name, {
+            raw: new Unknown(
+              preview?.gaps.needs.length ? preview.gaps.needs : needs,
+              preview?.value === OMIT ? undefined : preview?.value,
+            ),
+            source,
+          });
+      }
     }
-    const unknowns = new Dict(names.map((name) => [name, new Unknown(needs)]));
+    const unknowns = new Dict([...definitions.keys()].map((name) => [name, new Unknown(needs)]));
     if (slots.has('cacheable')) effects.push({ kind: 'facts', change: (known) => known.with(unknowns) });
-    return [...effects, makingUnknown('set-fact', names, needs, source)];
+    return [...effects, { kind: 'define', layer: 'set-fact', definitions }];
   },
 };

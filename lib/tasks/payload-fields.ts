@@ -1,0 +1,62 @@
+import { mergeNeeds } from '../diagnostics/unknown.js';
+import { finalize } from '../eval/finalize.js';
+import { isInclude } from '../project/playbook/task.js';
+import { Dict } from '../python/dict.js';
+import { Draft } from './draft.js';
+import type { Arguments } from './fields/arguments.js';
+import { argumentsOf, environmentOf } from './fields/arguments.js';
+import { withBecomeOptions } from './fields/become-options.js';
+import { contentSlot, rendersTemplate } from './fields/content.js';
+import { optionsOf } from './fields/keywords.js';
+import { targetOf } from './fields/target.js';
+import { checkTargetKeywords } from './fields/task-variables.js';
+import type { Invocation } from './invocation.js';
+import type { LocalAction } from './local/action.js';
+import type { Target } from './payload.js';
+import type { PayloadSlots } from './payload-preview.js';
+/** What was made of a payload's fields. */
+export interface Fields extends PayloadSlots {
+  readonly args: Arguments;
+  /** With provisional ones too. */
+  readonly reach: Target | undefined;
+}
+
+/** Evaluates the fields of a payload, and gives it those that are certain. */
+export function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Fields {
+  const { payload, draft } = invocation;
+  const { action } = payload;
+  const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
+  const { values, provisional, written: slots, unknownSets } = args;
+  payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
+  if (isInclude(action)) return { args, slots, unknownSets, reach: undefined };
+  const content = rendersTemplate(action) ? contentSlot(action, args, draft) : undefined;
+  if (content !== undefined) {
+    const text = draft.field(() => finalize(content));
+    if (draft.lastProviso.length === 0) payload.content = text;
+  }
+  // A local action needs neither an environment nor a target, but a fault in either fails it.
+  const around = new Draft(draft.task, draft.scope, invocation.options.item?.index);
+  const environment = action === 'gather_facts' ? undefined : environmentOf(around);
+  const [hasUnknownEnvironment, isEnvironmentCertain] = [!around.isClean, around.proviso.length === 0];
+  const isDelegated = draft.task.inherited.settings.has('delegate_to');
+  const isUndecided = isDelegated && !invocation.delegate && !draft.isClean;
+  const reach = isUndecided
+    ? undefined
+    : around.field(() => {
+        checkTargetKeywords(draft);
+        return targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host);
+      });
+  for (const fault of around.faults) draft.fail(fault);
+  if (local) return { args, slots, unknownSets, reach: undefined };
+  const isTargetCertain = around.lastProviso.length === 0 && !(isDelegated && draft.proviso.length > 0);
+  draft.needs = mergeNeeds(draft.needs, around.needs);
+  draft.proviso = mergeNeeds(draft.proviso, around.proviso);
+  if (isEnvironmentCertain) payload.environment = environment;
+  if (isTargetCertain) payload.target = reach;
+  payload.options = withBecomeOptions(optionsOf(draft), reach, draft);
+  return {
+    ...{ args, slots, unknownSets, content, reach, hasUnknownEnvironment },
+    environment: isEnvironmentCertain ? undefined : environment,
+    target: isTargetCertain ? undefined : reach,
+  };
+}
