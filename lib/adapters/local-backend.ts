@@ -81,7 +81,9 @@ export function localBackend(environment: Environment, trust = false): Backend {
     },
 
     async runStore(reference: string): Promise<RunStore> {
-      return new FileRunStore(ownDirectory(locate(reference, environment), 'runs'));
+      const location = locate(reference, environment);
+      if (environment.VARFORGE_RUN_TABLE) return stores.runStore(factProject(location, environment));
+      return new FileRunStore(ownDirectory(location, 'runs'));
     },
 
     warmRuns: new WarmRuns(),

@@ -15,6 +15,7 @@ import { invokeCommand } from './commands/invoke.js';
 import { planCommand } from './commands/plan.js';
 import { publishCommand } from './commands/publish.js';
 import { renderCommand } from './commands/render.js';
+import { runCommand } from './commands/run.js';
 import { serveCommand } from './commands/serve.js';
 import { varsCommand } from './commands/vars.js';
 import { vaultNamesCommand } from './commands/vault-names.js';

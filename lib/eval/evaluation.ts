@@ -162,7 +162,9 @@ export class Evaluation implements PluginContext {
     const isAnswered = session.answers.size > 0 && session.answers.has(need().key);
     const variables = (): Dict =>
       new Dict([...this.variableNames()].map((name) => [name, new OnDemand(() => this.variable(name) ?? null)]));
-    const result = isAnswered ? undefined : runPlugin(session, { ...call, variables });
+    // A lookup may do something, or say something else each time, and a run is replayed.
+    const isForExecutor = session.asker !== undefined && call.kind === 'lookup';
+    const result = isAnswered || isForExecutor ? undefined : runPlugin(session, { ...call, variables });
     return result === undefined ? this.answer(need()) : result;
   }
 

@@ -62,7 +62,7 @@ export interface Session {
   readonly env: ReadonlyMap<string, string>;
   readonly answers: Dict;
   /** Meets the needs that `answers` does not. */
-  readonly asker?: Asker | undefined;
+  asker?: Asker | undefined;
   readonly circumstances: Circumstances;
   /** `hash_behaviour = merge`. */
   readonly mergesHashes: boolean;

@@ -54,6 +54,8 @@ export class Project {
   /** The request's `inventoryFiles`. */
   brought: (Project & { readonly sources: readonly string[] }) | undefined;
   readonly unopened: UnopenedFiles;
+  /** The vault passwords. A run has a key of its own, since each of its calls may bring other passwords. */
+  fingerprintKey: string;
   readonly #kept: Map<string, unknown>;
   readonly #results: Map<string, unknown>;
   /** Whatever was decrypted lives only as long as the request. */
@@ -68,6 +70,7 @@ export class Project {
     readonly warn: (warning: Diagnostic) => void,
     env: ReadonlyMap<string, string> = new Map(),
   ) {
+    this.fingerprintKey = JSON.stringify(vaultPasswords);
     this.#kept = keptParses.get(files) ?? new Map();
     keptParses.set(files, this.#kept);
     this.unopened = new UnopenedFiles(files);
@@ -108,9 +111,12 @@ export class Project {
     return plain;
   }
 
-  /** Stands for text that holds a secret. Without the vault passwords, a guess at the text cannot be checked. */
-  fingerprint(text: string): string {
-    return createHmac('sha256', JSON.stringify(this.vaultPasswords)).update(text).digest('hex').slice(0, 32);
+  /** Stands for text. Where that holds a secret, a guess at it cannot be checked without `fingerprintKey`. */
+  fingerprint(text: string, isSecret = true): string {
+    return createHmac('sha256', isSecret ? this.fingerprintKey : '[]')
+      .update(text)
+      .digest('hex')
+      .slice(0, 32);
   }
 
   /** Throws `UnknownValue` for a file that cannot be opened. */

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CLI, copyOfShop, ROOT, run } from '../support/cli.js';
@@ -25,4 +25,14 @@ it('runs the example to its end, and exits with 1 where a host fails', async () 
     stdout: expect.stringMatching(/web3: Restart the shop\n(.*\n)+Run \S+: succeeded\n$/),
   });
   expect(bad).toMatchObject({ status: 1, stderr: expect.stringContaining('the disk is full') });
+});
+
+it('prints what the guide shows, for the commands of the guide', async () => {
+  const guide = readFileSync(join(ROOT, 'docs/guides/deploy-from-an-orchestrator.md'), 'utf8');
+  const blocks = (kind: string) =>
+    Array.from(guide.matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, 'gms')), ([, text]) => text);
+  const { stdout, stderr, status } = await run('bash', ['-ec', blocks('sh').join('')], withPackage());
+  expect([stderr, status]).toEqual(['', 0]);
+  expect(stdout).toContain('"attempt":2,"delaySeconds":1');
+  expect(stdout.replace(/ {2}revision \S+/, '').replace(/^\{.*\n/gm, '')).toBe(blocks('text').join(''));
 });

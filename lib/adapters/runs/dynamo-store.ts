@@ -65,14 +65,14 @@ export class DynamoRunStore implements RunStore {
     );
   }
 
-  /** A project's name holds no slash, so no two pairs of names meet in one key. */
+  /** A log's name holds no slash, so no two pairs of names meet in one key. */
   #key(log: string): AttributeValue {
     return { S: `${this.options.project}/${log}` };
   }
 
   /** Each write has a key of its own, so that the loser of a race replaces nothing. */
   async #upload(bytes: Uint8Array): Promise<string> {
-    const key = `runs/${this.options.project}/${randomUUID()}.gz`;
+    const key = `runs/${randomUUID()}.gz`;
     await this.options.bucket.write(key, bytes, 'application/gzip');
     return key;
   }

@@ -2,6 +2,8 @@ import type { Change, CheckSummary, Explanation, Finding, Regrouping } from '../
 import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import type { SourceReport } from '../../facts/source-report.js';
+import type { HostRecap } from '../../tasks/recap.js';
+import type { RunProgress } from './run-responses.js';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -88,10 +90,14 @@ export interface Responses<V = Json> {
   inventory: { hosts: string[]; groups: Record<string, string[]>; children: Record<string, string[]> };
   vars: { hosts: Record<string, HostVariables<V> & { delegated?: Delegated<V> }> };
   render: { hosts: Record<string, Rendered<V>[]> };
-  plan: { payloads: Payload<V>[]; complete: boolean };
+  plan: { payloads: Payload<V>[]; complete: boolean; hosts: Record<string, HostRecap>; revision: string };
   explain: { hosts: Record<string, Explanation<V>> };
   check: { findings: Finding[]; warnings: Finding[]; summary: CheckSummary };
   diff: { changes: Change<V>[]; regrouped: Regrouping[] };
+  'run.start': RunProgress<V>;
+  'run.next': RunProgress<V>;
+  'run.get': RunProgress<V>;
+  'run.file': { base64: string };
   'facts.set': { hosts: Record<string, FactTimes> };
   'facts.get': { hosts: Record<string, FactTimes & { facts: Record<string, V>; withheld?: string[] }> };
   'facts.delete': { hosts: Record<string, FactTimes & { facts?: Record<string, V>; withheld?: string[] }> };

@@ -40,12 +40,3 @@ export interface RunProgress<V = Json> {
   cause?: Diagnostic;
   hosts: Record<string, HostRecap>;
 }
-
-declare module './responses.js' {
-  interface Responses<V> {
-    'run.start': RunProgress<V>;
-    'run.next': RunProgress<V>;
-    'run.get': RunProgress<V>;
-    'run.file': { base64: string };
-  }
-}

@@ -59,6 +59,7 @@ export async function openRunFleet(
     project.withFiles((files) =>
       withBudget(new Budget(backend.limits, backend.deadline), () => {
         const opened = projectOf(call, files, provisions);
+        opened.fingerprintKey = start.fingerprintKey;
         return openFleet(call, opened, provisions);
       }),
     ),

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { Encoder } from '../../eval/encode.js';
+import type { Need } from '../../diagnostics/unknown.js';
+import { Encoder, MASK } from '../../eval/encode.js';
 import type { Handout } from '../../tasks/live/handout.js';
 import type { LiveWalk } from '../../tasks/live/live-walk.js';
 import { payloadJson } from '../protocol/payload-json.js';
@@ -34,12 +35,9 @@ function filesOf({ shipment }: Handout): object | undefined {
 
 function handoutJson(handout: Handout, encoder: Encoder, reveal: boolean): string | false {
   const { payload, attempt, delaySeconds, shipment } = handout;
+  const masksBefore = encoder.maskCount;
   const json = payloadJson(payload, encoder);
-  if (
-    (!reveal && json !== payloadJson(payload, new Encoder(true))) ||
-    (!reveal && shipment?.files.some(({ isSecret }) => isSecret))
-  )
-    return false;
+  if (encoder.maskCount > masksBefore || (handout.hasOtherSecret && !reveal)) return false;
   if (attempt === 1 && !delaySeconds && !shipment) return json;
   const more = toJson({ attempt: attempt > 1 ? attempt : undefined, delaySeconds, ...filesOf(handout) });
   return `${json.slice(0, -1)},${more.slice(1)}`;
@@ -69,6 +67,11 @@ function pageOf(
   return { page, isMasked };
 }
 
+/** The arguments of its call hold a secret, so nobody can answer it without seeing them. */
+function isConcealed(need: Need): boolean {
+  return 'key' in need && need.key.includes(MASK);
+}
+
 function standstillOf(
   walk: LiveWalk,
   isMasked: boolean,
@@ -85,7 +88,9 @@ export function statusBody(walk: LiveWalk, options: StatusOptions): ResponseBody
   const { runId, revision, warnings } = options;
   const { page, isMasked } = pageOf(walk, options);
   const { state, needs, error } =
-    page.length > 0 ? { state: 'running', needs: undefined, error: undefined } : standstillOf(walk, isMasked);
+    page.length > 0
+      ? { state: 'running', needs: undefined, error: undefined }
+      : standstillOf(walk, isMasked || (!options.reveal && walk.needs.some(isConcealed)));
   const writer = new ResponseWriter(`${toJson({ runId, revision, state }).slice(0, -1)},"next":[`);
   for (const json of page) writer.member(json);
   return writer.finish(']', {

@@ -99,7 +99,14 @@ export class Includes {
     const inclusion = this.#inclusions.get(key) ?? {
       content: this.#load(args, loopVariables, invocation, doubt, candidates),
       handlers: handlers.slice(handlersBefore).flat(),
-      label: needsLabel ? project.fingerprint(key.replaceAll(project.files.root, '')).slice(0, 8) : undefined,
+      label: needsLabel
+        ? project
+            .fingerprint(
+              key.replaceAll(project.files.root, ''),
+              holdsSecret([invocation.payload.args ?? null, ...values]),
+            )
+            .slice(0, 8)
+        : undefined,
       members: new Map(),
     };
     this.#inclusions.set(key, inclusion);

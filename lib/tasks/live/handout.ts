@@ -1,4 +1,4 @@
-import { withoutSecrets } from '../../eval/finalize.js';
+import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { requireFile } from '../../plugins/search-path.js';
 import { isInclude } from '../../project/playbook/task.js';
 import { Dict } from '../../python/dict.js';
@@ -16,6 +16,8 @@ export interface Handout {
   readonly attempt: number;
   readonly delaySeconds: number | undefined;
   readonly shipment: Shipment | undefined;
+  /** Whether a secret is in its files, or in an option that the run has taken out. */
+  readonly hasOtherSecret: boolean;
   /** How many hosts may run the task at once. */
   readonly throttle: number;
 }
@@ -47,10 +49,19 @@ export function handoutOf(
   if (!packed) return undefined;
   payload.target &&= withConfiguredVariables(payload.target, draft.scope.place.session.project.config);
   settlePreservedMode(invocation);
+  const { shipment } = packed;
+  const hasOtherSecret =
+    holdsSecret(payload.options ?? null) || shipment?.files.some(({ isSecret }) => isSecret) === true;
   const throttle = Number(withoutSecrets(payload.options?.get('throttle') ?? 0));
   const options = payload.options?.entries().filter(([name]) => !OPTIONS_OF_THE_RUN.includes(name));
   payload.options = options?.length ? new Dict(options) : undefined;
   applyNoLog(invocation);
-  const { shipment } = packed;
-  return { payload, attempt, delaySeconds, shipment, throttle: throttle > 0 ? throttle : Number.POSITIVE_INFINITY };
+  return {
+    payload,
+    attempt,
+    delaySeconds,
+    shipment,
+    hasOtherSecret,
+    throttle: throttle > 0 ? throttle : Number.POSITIVE_INFINITY,
+  };
 }

@@ -35,7 +35,7 @@ export class LiveWalk {
       () => run.steps,
       () => fleet.forgetEvaluations(),
     );
-    Object.assign(fleet.session, { asker: questions });
+    fleet.session.asker = questions;
     const listener: Listener = {
       // No task may be passed over because it is in doubt.
       payload({ status, needs }) {
@@ -62,7 +62,7 @@ export class LiveWalk {
 
   /** Whether it waits for something that is never stored, and that another call may have brought. */
   get lacksSecrets(): boolean {
-    return this.needs.some((need) => String(need.kind) === 'vault' || ('key' in need && need.key.startsWith('env:')));
+    return this.needs.some((need) => need.kind === 'vault' || ('key' in need && need.key.startsWith('env:')));
   }
 
   /** Goes as far as the results and answers allow. If this throws, the walk is of no more use. */
