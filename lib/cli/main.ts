@@ -27,7 +27,16 @@ import { diagnosticLines } from './views/diagnostics.js';
 
 const COMMANDS = [
   ...[varsCommand, planCommand, renderCommand, inventoryCommand, explainCommand, checkCommand, diffCommand],
-  ...[commentCommand, factsCommand, vaultNamesCommand, publishCommand, serveCommand, invokeCommand, bootstrapCommand],
+  ...[
+    commentCommand,
+    runCommand,
+    factsCommand,
+    vaultNamesCommand,
+    publishCommand,
+    serveCommand,
+    invokeCommand,
+    bootstrapCommand,
+  ],
 ];
 
 const program = new Command('varforge')
