@@ -18,9 +18,10 @@ export async function readPlainSources(reference: string, backend: Backend): Pro
   const texts: string[] = [];
   let hasVault = false;
   for (const path of paths) {
-    const text = (await unlessRefused(project.withFiles((files) => readText(files, path)))) ?? '';
+    const read = (files: ProjectFiles): [string, boolean] => [readText(files, path), files.isIgnored(path)];
+    const [text, isIgnored] = (await unlessRefused(project.withFiles(read))) ?? ['', true];
     hasVault ||= SIGN_OF_A_VAULT.test(text);
-    if (MAY_BE_YAML.test(path) && !isVault(text)) texts.push(text);
+    if (MAY_BE_YAML.test(path) && !isVault(text) && !isIgnored) texts.push(text);
   }
   return new PlainSources(texts, hasVault);
 }

@@ -1,15 +1,17 @@
 import { execFile } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, beforeEach, expect, it } from 'vitest';
 import { DynamoFactCache } from '../../lib/adapters/facts/dynamo-cache.js';
 import { importFacts } from '../../lib/adapters/facts/import-directory.js';
 import { updateFacts } from '../../lib/facts/update.js';
+import { ask } from '../support/ask.js';
 import { startDynamo } from '../support/dynamo.js';
-import { cached, cachedHosts, cachedText, facts, HOUR, screen, testClock } from '../support/facts.js';
+import { cached, cachedHosts, cachedText, facts, HOUR, liveFactsOf, screen, testClock } from '../support/facts.js';
 import { type Fault, jsonError, loseReply, startFaultProxy } from '../support/fault-proxy.js';
 
 const dynamo = await startDynamo();
@@ -36,6 +38,7 @@ writeFileSync(
 cache_plugins = ${join(import.meta.dirname, '../../infra/ansible/cache_plugins')}
 fact_caching = varforge
 vault_password_file = password
+roles_path = roles
 [varforge]
 fact_table = ${dynamo.table}
 `,
@@ -50,15 +53,15 @@ async function run(program: string, args: string[], settings = {}): Promise<stri
     AWS_ENDPOINT_URL_DYNAMODB: proxy.endpoint,
     ...own,
   };
-  const { stdout, stderr } = await promisify(execFile)(program, args, { cwd: directory, env });
+  const { stdout, stderr } = await promisify(execFile)(join(process.env.TEST_ANSIBLE_BIN ?? '', program), args, { cwd: directory, env });
   return stdout + stderr;
 }
 
 /** The tasks are actions that run inside Ansible itself, so no host is contacted. */
-function play(tasks: string[], settings = {}): Promise<string> {
+function play(tasks: string[], settings = {}, inventory = 'web,'): Promise<string> {
   const body = tasks.map((task) => `    - ${task}\n`).join('');
   writeFileSync(join(directory, 'play.yml'), `- hosts: all\n  gather_facts: false\n  tasks:\n${body}`);
-  return run('ansible-playbook', ['-i', 'web,', '-c', 'local', 'play.yml'], settings);
+  return run('ansible-playbook', ['-i', inventory, '-c', 'local', 'play.yml'], settings);
 }
 
 const remember = (members: string) => `set_fact: {cacheable: true, ${members}}`;
@@ -70,8 +73,7 @@ const STORED =
 it('stores every update from Ansible where Varforge reads it', async () => {
   await play([remember(VALUES), remember('second: true')], { VARFORGE_FACT_TTL: '3600' });
   expect(await cachedText(cache, 'web')).toBe(`${STORED}, "second": true}`);
-  const record = (await cache.get(['web'])).records.get('web');
-  expect(((record?.expiresAt ?? 0) - Date.now()) / HOUR).toBeCloseTo(1, 1);
+  expect(((await liveFactsOf(cache, 'web')).get('big').expiresAt - Date.now()) / HOUR).toBeCloseTo(1, 1);
   await updateFacts(cache, 'web', facts({ second: 'older' }), { observedAt: Date.now() - HOUR });
   expect(await cached(cache, 'web')).toMatchObject({ second: true });
 });
@@ -99,8 +101,9 @@ it('loses nothing to a racing writer or a lost reply', async () => {
     await updateFacts(cache, 'web', facts({ shared: 'new', theirs: 1 }));
     return forward();
   };
-  proxy.inject(race, { on: 'PutItem', times: 1 });
-  proxy.inject(loseReply, { on: 'PutItem', times: 1 });
+  const on = ({ operation, body }) => operation === 'PutItem' && body.includes('revision');
+  proxy.inject(race, { on, times: 1 });
+  proxy.inject(loseReply, { on, times: 1 });
   await play([remember('first: 1'), remember('second: 2')]);
   expect(await cached(cache, 'web')).toEqual({ shared: 'new', theirs: 1, first: 1, second: 2 });
 });
@@ -111,10 +114,59 @@ it('keeps ansible_env and vault values for the run only', async () => {
   const output = await play([
     'include_vars: secret.yml',
     remember('plain: 1, ansible_env: {A: b}, login: {password: "{{ secret }}"}'),
+    remember('encoded: "{{ secret | b64encode }}", ansible_dsn: "db://{{ secret }}", size: "{{ secret | length }}"'),
+    'set_fact: {version: "2.1"}',
+    remember('release: "{{ version }}", named: "v{{ version }}"'),
     check("ansible_facts.env.A == 'b'", "ansible_facts.login.password == 'hunter2'"),
-  ]);
+  ], { VARFORGE_KEEP_FACTS: 'named' });
   expect(output).toContain("The fact 'login' comes from vault");
-  expect(await cached(cache, 'web')).toEqual({ plain: 1 });
+  expect(await cached(cache, 'web')).toEqual({ plain: 1, release: '2.1', named: 'v2.1' });
+});
+
+it('renews the facts that a run sets, and not those that it only reads', async () => {
+  await updateFacts(cache, 'web', facts({ read: true, set: true }), { observedAt: 1000 });
+  await play([remember('set: true')]);
+  const stored = await liveFactsOf(cache, 'web');
+  expect([stored.get('read').observedAt, stored.get('set').observedAt > 1000]).toEqual([1000, true]);
+});
+
+it('tells machines of one name apart as Varforge does', async () => {
+  const files = {
+    staging: `web ansible_host="10.0.{{ 0 }}.1" ansible_ssh_common_args='-J me@staging -i /key'\n`,
+    prod: `web ansible_host=10.0.0.1 ansible_port=2222\n`,
+    controller: 'web ansible_connection=ansible.builtin.local\n',
+  };
+  for (const [name, text] of Object.entries(files)) {
+    writeFileSync(join(directory, name), text);
+    await play([check('ansible_facts.stage is undefined'), remember(`stage: ${name}`)], {}, name);
+  }
+  for (const [name, hosts] of Object.entries(files)) {
+    const answer = await ask({ hosts }, { op: 'vars', names: ['stage'] }, { factCache: async () => cache });
+    expect(answer.hosts.web.vars).toEqual({ stage: name });
+  }
+});
+
+it('reads a record of version 1, and moves it', async () => {
+  const text = readFileSync(join(import.meta.dirname, '../fixtures/facts/v1/dynamodb-item.json'), 'utf8');
+  const old = JSON.parse(text, (key, value) => (key === 'B' ? Buffer.from(value, 'base64') : value));
+  const space = { S: `shöp %231 100%25#${scope}` };
+  const Item = { ...old, space, host: { S: 'web' }, expiresAt: { N: String(Math.floor(Date.now() / 1000) + 3600) } };
+  await dynamo.client.send(new PutItemCommand({ TableName: dynamo.table, Item }));
+  await play([check("ansible_facts.distribution == 'Débian'"), remember('added: 1')]);
+  expect(await cached(cache, 'web')).toMatchObject({ ansible_distribution: 'Débian', added: 1 });
+  expect((await cache.all()).get('web').version1).toBeUndefined();
+});
+
+it('lets smart gathering skip a host, unless the project reads a fact that was dropped', async () => {
+  const gather = (task: string) => {
+    writeFileSync(join(directory, 'play.yml'), `- {hosts: all, gather_subset: [min], tasks: [${task}]}\n`);
+    const local = ['-c', 'local', '-e', '{"ansible_python_interpreter": "{{ ansible_playbook_python }}"}'];
+    return run('ansible-playbook', ['-i', 'web,', ...local, 'play.yml'], { ANSIBLE_GATHERING: 'smart' });
+  };
+  expect(await gather('meta: noop')).toContain('Gathering Facts');
+  expect(await cached(cache, 'web')).toMatchObject({ module_setup: true, ansible_system: 'Linux' });
+  expect(await gather('meta: noop')).not.toContain('Gathering Facts');
+  expect(await gather(check('ansible_facts.env.PATH is defined'))).toContain('All assertions passed');
 });
 
 it('warns of facts that are too large, and keeps the old ones', async () => {
