@@ -18,10 +18,6 @@ function extraVarsFile(given: string, project: string): { name: string; text: st
   return { name: '--extra-vars', text: JSON.stringify(Object.fromEntries(pairs)) };
 }
 
-export function inventorySources(options: Pick<CompileOptions, 'inventory' | 'project'>): string[] | undefined {
-  return inventoryFields(options).inventory;
-}
-
 /** `@file` holds a host or pattern on each line. */
 function hostPattern({ limit, project }: CompileOptions): string | undefined {
   return limit?.replace(/(?<=^|,)@([^,]+)/g, (_, name: string) => {

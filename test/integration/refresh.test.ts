@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { SHOP } from '../support/cli.js';
 import { jsonError } from '../support/fault-proxy.js';
 import { startStack } from '../support/stack.js';
@@ -46,4 +46,18 @@ it('is handed a `facts.refresh` request by the compile function', async () => {
   await drop('db1', { ansible_distribution: 'Debian' });
   expect((await compile.invoke({ op: 'facts.refresh', ...ADDRESS })).sources.drop.updated).toBeGreaterThan(0);
   expect(await factsOf('db1')).toEqual({ ansible_distribution: 'Debian' });
+});
+
+it('goes on after its caller has run out of time, and the caller is told so', async () => {
+  await drop('web1', { ansible_processor_vcpus: 16 });
+  let resume = () => {};
+  const resumed = new Promise<void>((resolve) => {
+    resume = resolve;
+  });
+  stack.table.inject((_seen, forward) => resumed.then(() => forward()), { on: 'PutItem' });
+  expect(await compile.invoke({ op: 'facts.refresh', ...ADDRESS }, 1500)).toMatchObject({ sources: {}, running: true });
+  resume();
+  await vi.waitFor(async () => expect(await factsOf('web1')).toEqual({ ansible_processor_vcpus: 16 }), {
+    timeout: 20_000,
+  });
 });

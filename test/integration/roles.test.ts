@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { ROUTES } from '../../lib/adapters/http/routes.js';
 import { copyOfShop, ROOT, SHOP } from '../support/cli.js';
 import { writeFiles } from '../support/directories.js';
+import { dynamoClient, version1Item } from '../support/dynamo.js';
 import { jsonReply, startFaultProxy } from '../support/fault-proxy.js';
 import { httpEvent, startStack } from '../support/stack.js';
 
@@ -25,13 +27,20 @@ const refresh = await stack.startFunction('refresh', settings);
 const lambda = await startFaultProxy(refresh.endpoint);
 afterAll(() => lambda.close());
 await Promise.all([stack.sync(SHOP, 'synced'), stack.publish(SHOP, 'published')]);
-await stack.put('facts/synced/default/web1', '{"ansible_facts": {"a": 1}}');
+await stack.put('facts/synced/default/web2', '{"ansible_facts": {"a": 1}}');
 stack.answers.set('GetParametersByPath', async () => jsonReply(200, { Parameters: [] }));
 stack.answers.set('GetInventory', async () => jsonReply(200, { Entities: [] }));
 const regions = '<Response><regionInfo><item><regionName>us-east-1</regionName></item></regionInfo></Response>';
 stack.answers.set('POST', async () => ({ status: 200, body: regions }));
 await stack.put('projects/live/ansible.cfg', '[defaults]\ninventory = aws_ec2.yml');
 await stack.put('projects/live/aws_ec2.yml', 'plugin: aws_ec2');
+
+/** Only the move of a record from version 1 deletes an item. */
+async function putVersion1(host: string): Promise<void> {
+  const item = { ...version1Item(), space: { S: 'synced#default' }, host: { S: host } };
+  await dynamoClient(stack.table.endpoint).send(new PutItemCommand({ TableName: 'estate-facts', Item: item }));
+  stack.table.reset();
+}
 
 /** The calls so far, each as an IAM action and a resource in the spelling of the templates. */
 function callsMade(): string[][] {
@@ -93,6 +102,7 @@ it.each([
   lambda.inject(async () => jsonReply(200, { json: '{"sources":{}}' }));
   const remote = { VARFORGE_REFRESH_FUNCTION: 'refresh', AWS_ENDPOINT_URL_LAMBDA: lambda.endpoint };
   const { invoke } = await stack.startFunction(name, { ...settings, ...remote });
+  await putVersion1('web1');
   const requests = [
     { op: 'facts.set', facts: { web1: { a: 1 } } },
     { op: 'facts.list' },
@@ -119,6 +129,7 @@ it.each([
 
 it('the role of refresh allows its calls, and no others', async () => {
   lambda.reset();
+  await putVersion1('web2');
   expect((await refresh.invoke({})).refreshed).toMatchObject([
     { sources: { drop: { updated: 1 } } },
     { project: 'live' },

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,7 +10,7 @@ import { DynamoFactCache } from '../../lib/adapters/facts/dynamo-cache.js';
 import { importFacts } from '../../lib/adapters/facts/import-directory.js';
 import { updateFacts } from '../../lib/facts/update.js';
 import { ask } from '../support/ask.js';
-import { startDynamo } from '../support/dynamo.js';
+import { startDynamo, version1Item } from '../support/dynamo.js';
 import { cached, cachedHosts, cachedText, facts, HOUR, liveFactsOf, screen, testClock } from '../support/facts.js';
 import { type Fault, jsonError, loseReply, startFaultProxy } from '../support/fault-proxy.js';
 
@@ -53,7 +53,10 @@ async function run(program: string, args: string[], settings = {}): Promise<stri
     AWS_ENDPOINT_URL_DYNAMODB: proxy.endpoint,
     ...own,
   };
-  const { stdout, stderr } = await promisify(execFile)(join(process.env.TEST_ANSIBLE_BIN ?? '', program), args, { cwd: directory, env });
+  const { stdout, stderr } = await promisify(execFile)(join(process.env.TEST_ANSIBLE_BIN ?? '', program), args, {
+    cwd: directory,
+    env,
+  });
   return stdout + stderr;
 }
 
@@ -75,7 +78,8 @@ it('stores every update from Ansible where Varforge reads it', async () => {
   expect(await cachedText(cache, 'web')).toBe(`${STORED}, "second": true}`);
   expect(((await liveFactsOf(cache, 'web')).get('big').expiresAt - Date.now()) / HOUR).toBeCloseTo(1, 1);
   await updateFacts(cache, 'web', facts({ second: 'older' }), { observedAt: Date.now() - HOUR });
-  expect(await cached(cache, 'web')).toMatchObject({ second: true });
+  const answer = await ask({ hosts: 'web' }, { op: 'vars', names: ['second'] }, { factCache: async () => cache });
+  expect(answer.hosts.web.vars).toEqual({ second: true });
 });
 
 it("shows Varforge's facts to Ansible, as data", async () => {
@@ -111,14 +115,17 @@ it('loses nothing to a racing writer or a lost reply', async () => {
 it('keeps ansible_env and vault values for the run only', async () => {
   const vaulted = await run('ansible-vault', ['encrypt_string', '--name', 'secret', 'hunter2']);
   writeFileSync(join(directory, 'secret.yml'), vaulted.replace('Encryption successful', ''));
-  const output = await play([
-    'include_vars: secret.yml',
-    remember('plain: 1, ansible_env: {A: b}, login: {password: "{{ secret }}"}'),
-    remember('encoded: "{{ secret | b64encode }}", ansible_dsn: "db://{{ secret }}", size: "{{ secret | length }}"'),
-    'set_fact: {version: "2.1"}',
-    remember('release: "{{ version }}", named: "v{{ version }}"'),
-    check("ansible_facts.env.A == 'b'", "ansible_facts.login.password == 'hunter2'"),
-  ], { VARFORGE_KEEP_FACTS: 'named' });
+  const output = await play(
+    [
+      'include_vars: secret.yml',
+      remember('plain: 1, ansible_env: {A: b}, login: {password: "{{ secret }}"}'),
+      remember('encoded: "{{ secret | b64encode }}", ansible_dsn: "db://{{ secret }}", size: "{{ secret | length }}"'),
+      'set_fact: {version: "2.1"}',
+      remember('release: "{{ version }}", named: "v{{ version }}"'),
+      check("ansible_facts.env.A == 'b'", "ansible_facts.login.password == 'hunter2'"),
+    ],
+    { VARFORGE_KEEP_FACTS: 'named' },
+  );
   expect(output).toContain("The fact 'login' comes from vault");
   expect(await cached(cache, 'web')).toEqual({ plain: 1, release: '2.1', named: 'v2.1' });
 });
@@ -147,10 +154,13 @@ it('tells machines of one name apart as Varforge does', async () => {
 });
 
 it('reads a record of version 1, and moves it', async () => {
-  const text = readFileSync(join(import.meta.dirname, '../fixtures/facts/v1/dynamodb-item.json'), 'utf8');
-  const old = JSON.parse(text, (key, value) => (key === 'B' ? Buffer.from(value, 'base64') : value));
   const space = { S: `shöp %231 100%25#${scope}` };
-  const Item = { ...old, space, host: { S: 'web' }, expiresAt: { N: String(Math.floor(Date.now() / 1000) + 3600) } };
+  const Item = {
+    ...version1Item(),
+    space,
+    host: { S: 'web' },
+    expiresAt: { N: String(Math.floor(Date.now() / 1000) + 3600) },
+  };
   await dynamo.client.send(new PutItemCommand({ TableName: dynamo.table, Item }));
   await play([check("ansible_facts.distribution == 'Débian'"), remember('added: 1')]);
   expect(await cached(cache, 'web')).toMatchObject({ ansible_distribution: 'Débian', added: 1 });
@@ -190,5 +200,7 @@ it("imports what Ansible's own jsonfile cache writes", async () => {
   const folder = join(directory, 'jsonfile');
   await play([remember(VALUES)], { ANSIBLE_CACHE_PLUGIN: 'jsonfile', ANSIBLE_CACHE_PLUGIN_CONNECTION: folder });
   await importFacts(folder, cache, { screen });
-  expect(await cachedText(cache, 'web')).toBe(`${STORED}}`);
+  // Before 2.19 that cache sorts the keys.
+  expect(await cached(cache, 'web')).toEqual(JSON.parse(`${STORED}}`));
+  expect(await cachedText(cache, 'web')).toMatch(/123456789012345678901234567890.*1\.0/);
 });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import dynalite from 'dynalite';
@@ -35,3 +36,11 @@ export async function startDynamo(table = 'facts'): Promise<DynamoServer> {
     },
   };
 }
+
+/** What a file in test/fixtures/facts holds, with its binary attributes decoded. */
+export function fixtureItems(path: string) {
+  const text = readFileSync(new URL(`../fixtures/facts/${path}`, import.meta.url), 'utf8');
+  return [JSON.parse(text, (key, value) => (key === 'B' ? Buffer.from(value, 'base64') : value))].flat();
+}
+
+export const version1Item = () => fixtureItems('v1/dynamodb-item.json')[0];

@@ -104,7 +104,7 @@ export class Deployment {
     if ('shard' in call.request) record.shard = call.request.shard;
     const answer =
       call.request.op === 'facts.refresh' && !this.options.refreshSetup
-        ? await this.#handToRefresh(call)
+        ? await this.#handToRefresh(call, clock.deadline)
         : await execute(call.data, this.#backend(clock.deadline, record, isRun));
     // A failure always comes inline, so that a state machine can branch on it.
     if (answer.errorCode || (!call.request.resultUrl && fits(answer))) return answer;
@@ -167,12 +167,9 @@ export class Deployment {
     return this.#vault.passwords(parseProjectName(reference).name);
   }
 
-  async #handToRefresh({ request }: Call): Promise<ResponseBody> {
-    const name = requiredSetting(this.environment, 'VARFORGE_REFRESH_FUNCTION');
-    const { RemoteFunction } = await import('../remote/remote-function.js');
-    return (
-      await new RemoteFunction(name, this.environment).invoke(JSON.stringify({ ...request, resultUrl: undefined }))
-    ).answer;
+  async #handToRefresh({ request }: Call, deadline: number | undefined): Promise<ResponseBody> {
+    const { handToRefresh } = await import('../facts/hand-to-refresh.js');
+    return handToRefresh(request, this.environment, deadline);
   }
 
   #bucket(): string {

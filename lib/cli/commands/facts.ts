@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { importFacts } from '../../adapters/facts/import-directory.js';
+import { isDirectory } from '../../adapters/files/directory-files.js';
 import { localBackend } from '../../adapters/local-backend.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { SourceReport } from '../../facts/source-report.js';
@@ -13,7 +14,6 @@ import { EXIT, exitWithFindingsIf } from '../exit-codes.js';
 import { inventoryFields } from '../inventory-files.js';
 import { readNamedData, readNamedFacts, unwrappedFacts } from '../named-files.js';
 import { type ProjectOptions, repeated, withExamples, withInventory, withJson, withProject } from '../options.js';
-import { inventorySources } from '../request-fields.js';
 import { print, styled } from '../terminal.js';
 import { factListView, sourceReportView } from '../views/facts.js';
 import { counted, indented, safe } from '../views/text.js';
@@ -73,7 +73,7 @@ function judge(reports: readonly SourceReport[]): void {
 
 async function refresh(options: MachineOptions): Promise<void> {
   const client = new Client(options);
-  const reply = await client.ask('facts.refresh', { inventory: inventorySources(options) });
+  const reply = await client.ask('facts.refresh', { inventory: inventoryFields(options).inventory });
   const sources = reply.field('sources');
   judge(Object.values(sources));
   await client.show(reply, () => Object.entries(sources).flatMap(([name, report]) => sourceReportView(name, report)));
@@ -99,6 +99,11 @@ async function importFolder(
     limits: backend.limits,
   });
   judge([report]);
+  const { VARFORGE_FACT_TABLE: table, VARFORGE_FACT_PROJECT: name } = process.env;
+  if (table && !name && isDirectory(options.project)) {
+    const message = `these facts are stored under the path of this folder, so no published project has them`;
+    warn([{ code: 'not-found', message, hint: 'Add -C NAME, or set VARFORGE_FACT_PROJECT.' }]);
+  }
   await print(options.json ? [JSON.stringify(report)] : sourceReportView(directory, report));
 }
 
