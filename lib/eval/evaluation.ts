@@ -6,8 +6,7 @@ import { TemplateText } from '../formats/source-values.js';
 import type { UnopenedFiles } from '../formats/unopened-files.js';
 import type { Plugins } from '../jinja/context.js';
 import type { PluginContext, PluginKind, PythonCall, TemplateFileOptions } from '../plugins/context.js';
-import { Dict } from '../python/dict.js';
-import { OnDemand } from '../python/lazy.js';
+import type { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import type { RunTemplate } from '../templar/templar.js';
 import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
@@ -160,8 +159,10 @@ export class Evaluation implements PluginContext {
   callPython(call: PythonCall, need: () => AnswerableNeed): Value {
     const { session } = this.scope.place;
     const isAnswered = session.answers.size > 0 && session.answers.has(need().key);
-    const variables = (): Dict =>
-      new Dict([...this.variableNames()].map((name) => [name, new OnDemand(() => this.variable(name) ?? null)]));
+    const variables = (): Scope => {
+      this.usesWholeScope();
+      return this.scope;
+    };
     // A lookup may do something, or say something else each time, and a run is replayed.
     const isForExecutor = session.asker !== undefined && call.kind === 'lookup';
     const result = isAnswered || isForExecutor ? undefined : runPlugin(session, { ...call, variables });

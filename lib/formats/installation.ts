@@ -1,5 +1,6 @@
 import type { VarforgeError } from '../diagnostics/errors.js';
 import type { Dict } from '../python/dict.js';
+import type { Slot } from '../python/lazy.js';
 import type { Keywords, Value } from '../python/values.js';
 import type { Wire } from './wire.js';
 
@@ -12,6 +13,8 @@ const INSTALLED_FOLDER = '.varforge/installed';
 export interface Installation {
   /** The project's real path. */
   readonly directory: string;
+  /** The caller's home folder, where files outside the project are read. */
+  readonly home: string | undefined;
   /** The text of a settings file outside the project, such as ~/.ansible.cfg. Templates cannot read it. */
   readSettings(path: string): Uint8Array | undefined;
   /**
@@ -44,7 +47,7 @@ export type PluginCall =
       readonly args: readonly Value[];
       readonly keywords: Keywords;
       /** Asked for only if the plugin can see variables. */
-      variables(): Dict;
+      variables(): Variables;
     }
   | {
       readonly kind: 'vars';
@@ -54,6 +57,15 @@ export type PluginCall =
       readonly entities: readonly Entity[];
     }
   | { readonly kind: 'exists'; readonly name: string; readonly as: 'filter' | 'test' | 'lookup' };
+
+/** What a plugin may ask of the scope in which it is called. */
+export interface Variables {
+  names(): Set<string>;
+  /** Something, if the name is defined or may turn out to be. */
+  definition(name: string): object | undefined;
+  isDefined(name: string): boolean;
+  slot(name: string): Slot | undefined;
+}
 
 /** A host or group, as a vars plugin is shown it. */
 export interface Entity {

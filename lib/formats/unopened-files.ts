@@ -37,14 +37,14 @@ export class UnopenedFiles {
 
   constructor(private readonly files: ProjectFiles) {}
 
-  /** @returns Whether it adds anything. What lies outside the project is unknown already. */
+  /** @returns Whether it adds anything. What is out of reach is unknown already. */
   noteWrite({ paths = [], trees = [], names = [], fits, mayMakeAny = false }: ControllerWrite): boolean {
     const written = this.#written;
     const size = (): number =>
       written.paths.size + written.trees.size + written.names.size + this.#patterns.length + Number(this.mayMakeAny);
     const before = size();
-    for (const path of paths) if (isInside(this.files.root, path)) written.paths.add(path);
-    for (const path of trees) if (isInside(this.files.root, path)) written.trees.add(path);
+    for (const path of paths) if (!this.files.leadsOutside(path)) written.paths.add(path);
+    for (const path of trees) if (!this.files.leadsOutside(path)) written.trees.add(path);
     for (const name of names) written.names.add(name);
     if (fits) this.#patterns.push(fits);
     this.mayMakeAny ||= mayMakeAny;

@@ -10,6 +10,7 @@ import { PySet } from '../python/set.js';
 import { floatText } from '../python/text.js';
 import { Tuple } from '../python/tuple.js';
 import { defined, type PyObject, type Value } from '../python/values.js';
+import { OMIT } from './omit.js';
 import { Secret, TemplateText, trustText, VaultText } from './source-values.js';
 
 /**
@@ -53,6 +54,8 @@ export function fromWire(
     }
     case 'timedelta':
       return new TimeDelta(BigInt(text));
+    case 'omit':
+      return OMIT;
     case 'template':
       return resolve(trustText(text));
     case 'vault':
@@ -62,15 +65,17 @@ export function fromWire(
   }
 }
 
-/** @param defer Stands in for a member that is evaluated only if it is read. */
-export function toWire(slot: Slot, defer: (member: Lazy) => Wire): Wire {
-  if (slot instanceof Lazy) return defer(slot);
+/** @param defer May stand in for a value, which is then sent only if it is read. It must for a `Lazy`. */
+export function toWire(slot: Slot, defer: (member: Lazy | Dict) => Wire | undefined): Wire {
+  if (slot instanceof Lazy) return defer(slot) as Wire;
   if (typeof slot === 'number') return { float: floatText(slot) };
   if (typeof slot === 'bigint') return Number.isSafeInteger(Number(slot)) ? Number(slot) : { int: String(slot) };
   if (typeof slot !== 'object' || slot === null) return slot;
   const each = (members: readonly Slot[]): Wire[] => nested(() => members.map((member) => toWire(member, defer)));
   if (Array.isArray(slot)) return each(slotsOf(slot));
   if (!(slot instanceof Dict)) return objectToWire(defined(slot), each);
+  const deferred = defer(slot);
+  if (deferred) return deferred;
   const entries: Wire[] = [];
   slot.forEach((member, key) => {
     entries.push(each([key, member]));
@@ -82,6 +87,7 @@ function objectToWire(value: PyObject, each: (members: readonly Slot[]) => Wire[
   if (value instanceof Secret) return each([value.value])[0] as Wire;
   if (value instanceof TemplateText) return { template: value.text };
   if (value instanceof VaultText) return { vault: value.envelope };
+  if (value === OMIT) return { omit: true };
   if (value instanceof Markup) return value.text;
   if (value instanceof Tuple) return { tuple: each(value.items) };
   if (value instanceof PySet) return { set: each(value.members()) };

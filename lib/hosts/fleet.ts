@@ -14,6 +14,7 @@ import { GrowingLayer, type HostState } from './host-state.js';
 import { HostVars } from './hostvars.js';
 import { factTiers } from './layers/facts.js';
 import { InventoryLayers } from './layers/inventory.js';
+import { VarsPlugins } from './layers/vars-plugins.js';
 import { type Machine, machineOf } from './machine.js';
 import { controllerPython, RUN_MAGIC } from './magic/run.js';
 
@@ -40,6 +41,7 @@ export class Fleet {
   readonly groupDoubts: Doubt[] = [];
   readonly #states = new Map<string, HostState>();
   readonly #hostTiers = new Map<Host, readonly Tier[]>();
+  #varsPluginCount = 0;
   readonly #strangers = new Map<string, Host>();
   #inventory: Inventory;
   #ownsInventory = false;
@@ -215,6 +217,10 @@ export class Fleet {
 
   /** All that belongs to the host itself. */
   tiersOf(host: Host): readonly Tier[] {
+    const { varsPlugins } = this.session.plugins;
+    // A role may have brought another.
+    if (varsPlugins.length !== this.#varsPluginCount) this.#forgetInventory();
+    this.#varsPluginCount = varsPlugins.length;
     let tiers = this.#hostTiers.get(host);
     if (!tiers) {
       tiers = this.#makeTiers(host);
@@ -233,15 +239,23 @@ export class Fleet {
     }
     tiers.push(...factTiers(facts, { injectsAll: project.config.get('INJECT_FACTS_AS_VARS') }));
     const { varsPlugins } = this.session.plugins;
-    if (varsPlugins.length > 0) tiers.push(new Layer('playbook-host-vars', new Unopened(varsPlugins), 'vars plugins'));
+    if (varsPlugins.length > 0 && !project.files.installation?.ansible) {
+      tiers.push(new Layer('playbook-host-vars', new Unopened(varsPlugins), 'vars plugins'));
+    }
     if (included) tiers.push(included);
     if (assigned) tiers.push(assigned);
     return tiers;
   }
 
   #inventoryLayers(): InventoryLayers {
+    const { session } = this;
     const folders = { inventory: this.#inventory.sourceFolders, playbook: this.#playbookFolders };
-    this.#layers ??= new InventoryLayers(this.session.project, this.#inventory, folders);
+    this.#layers ??= new InventoryLayers(
+      session.project,
+      this.#inventory,
+      folders,
+      session.project.files.installation?.ansible && new VarsPlugins(session),
+    );
     return this.#layers;
   }
 

@@ -18,6 +18,8 @@ function roleAbove(files: ProjectFiles, directory: string): string | undefined {
 
 /** Every path that `name` may mean, in the order that Ansible tries them and with `name` spelt as it is. */
 export function candidatePaths(context: SearchContext, folder: SearchFolder, name: string): string[] {
+  const home = context.files.installation?.home;
+  if (home !== undefined && name.startsWith('~/')) return [home + name.slice(1)];
   if (/^[/~]/.test(name)) return [name];
   const inFolder = folder === undefined ? name : `${folder}/${name}`;
   const paths = context.searchPath().flatMap((base) => {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { sourceAt } from '../diagnostics/diagnostic.js';
+import { type Source, sourceAt } from '../diagnostics/diagnostic.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import type { PluginFolders } from '../formats/installation.js';
 import { lastPart } from '../formats/plugin-names.js';
@@ -14,6 +14,7 @@ const CONFIGURED_FOLDERS = {
   lookup: 'DEFAULT_LOOKUP_PLUGIN_PATH',
 } as const;
 
+const IN_SETTINGS = sourceAt('ansible.cfg', 1);
 const PLUGIN_FOLDER = /^(?:(?:filter|test|lookup|vars)_plugins|collections)$/;
 
 /** A quoted name as a key, `name=function` in a `dict(...)` call, or `table['name'] = function`. */
@@ -35,6 +36,9 @@ function namesRegisteredIn(code: string): { names: string[]; areAll: boolean } {
   };
 }
 
+/** `files` is the built-in plugin that reads group_vars and host_vars. */
+export type VarsPluginTurn = 'files' | { readonly name: string; readonly source: Source; readonly isEnabled: boolean };
+
 /** The filters, tests and lookups that the project has only as Python. */
 export class PythonPlugins {
   readonly #names: Record<PluginKind, Set<string>> = { filter: new Set(), test: new Set(), lookup: new Set() };
@@ -45,6 +49,8 @@ export class PythonPlugins {
   #lacksRole = false;
   readonly #searched = new Set<string>();
   readonly #beside: string[] = [];
+  /** The vars plugins that are files, by folder. */
+  readonly #varsFiles = new Map<string, { name: string; source: Source }[]>();
 
   constructor(private readonly project: Project) {
     for (const kind of this.#kinds()) {
@@ -53,7 +59,7 @@ export class PythonPlugins {
     for (const folder of project.config.get('DEFAULT_VARS_PLUGIN_PATH')) this.#noteVarsPlugins(folder);
     for (const name of project.config.get('VARIABLE_PLUGINS_ENABLED')) {
       if (name.includes('.') && lastPart(name) !== 'host_group_vars' && name !== SOPS_PLUGIN)
-        this.#noteVarsPlugin(name, 'ansible.cfg');
+        this.#noteVarsPlugin(name, IN_SETTINGS);
     }
   }
 
@@ -75,19 +81,38 @@ export class PythonPlugins {
     return { playbook, beside: this.#beside };
   }
 
+  /** Ansible's order: the plugins that are files, and then those that the settings enable. */
+  varsPluginTurns(): VarsPluginTurn[] {
+    const { config } = this.project;
+    const folders = new Set([...this.#beside, ...config.get('DEFAULT_VARS_PLUGIN_PATH')]);
+    const all = [...folders].flatMap((folder) => this.#varsFiles.get(folder) ?? []);
+    const files = all.filter((plugin) => all.find(({ name }) => name === plugin.name) === plugin);
+    const enabled = config.get('VARIABLE_PLUGINS_ENABLED').flatMap((name): VarsPluginTurn | [] => {
+      if (lastPart(name) === 'host_group_vars') return 'files';
+      const source = files.find((plugin) => plugin.name === name)?.source ?? (name.includes('.') && IN_SETTINGS);
+      return source ? { name, source, isEnabled: true } : [];
+    });
+    return [...files.map((plugin) => ({ ...plugin, isEnabled: false })), ...enabled];
+  }
+
   has(kind: PluginKind, name: string): boolean {
     return this.#names[kind].has(name);
   }
 
   #noteVarsPlugins(folder: string): void {
     const entries = posix.isAbsolute(folder) ? this.project.files.list(folder) : [];
-    for (const entry of entries.filter((name) => /^(?!__).*\.py$/.test(name))) {
-      this.#noteVarsPlugin(entry.slice(0, -3), this.project.relative(posix.join(folder, entry)));
-    }
+    const plugins = entries
+      .filter((entry) => /^(?!__).*\.py$/.test(entry))
+      .map((entry) => ({
+        name: entry.slice(0, -3),
+        source: sourceAt(this.project.relative(posix.join(folder, entry)), 1),
+      }));
+    this.#varsFiles.set(folder, plugins);
+    for (const { name, source } of plugins) this.#noteVarsPlugin(name, source);
   }
 
-  #noteVarsPlugin(name: string, path: string): void {
-    this.varsPlugins = mergeNeeds(this.varsPlugins, [{ kind: 'plugin', name, source: sourceAt(path, 1) }]);
+  #noteVarsPlugin(name: string, source: Source): void {
+    this.varsPlugins = mergeNeeds(this.varsPlugins, [{ kind: 'plugin', name, source }]);
   }
 
   /** Says that a role could not be read, which may have plugins of its own. */
@@ -117,7 +142,8 @@ export class PythonPlugins {
           ? { names: [entry.slice(0, -3)], areAll: true }
           : namesRegisteredIn(readText(files, posix.join(folder, entry)));
       for (const name of names) this.#names[kind].add(name);
-      if (!areAll) this.#open.add(kind);
+      // A trusted Ansible is asked about any other name.
+      if (!areAll && !files.installation?.ansible) this.#open.add(kind);
     }
   }
 }

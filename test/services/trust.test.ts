@@ -79,6 +79,7 @@ describe('filters, tests and lookups', () => {
       "{{ [day, 'a'.encode(), '2024-01-02 03:04:05' | to_datetime] | same | map('string') | list }}",
       "{{ {'b': 1, 'a': 2} | pairs(by=1.5) | string }}",
       '{{ 1 | template }}',
+      "{{ {'a': omit, 'b': [omit, 1]} | same | dict2items | map(attribute='key') | list }}",
       "{{ hostvars | port_of('web2') }}",
       "{{ ['port', 'nested', 'none_such'] | map('seen') | list }}",
       "{{ query('own', 'nested', 'none_such', 'inventory_hostname') }}",
@@ -134,12 +135,16 @@ describe('filters, tests and lookups', () => {
       "{{ lookup('own', 'later') }}",
       '{{ 1 | no.such.thing }}',
       '{{ 1 | die }}',
+      "{{ lookup('own', 'ansible_fqdn') }}",
+      "{{ 'ansible_fqdn' | seen }}",
     ];
     expect(await render(project, templates, { answers: { 'die(1)': 'spared' } })).toMatchObject([
       { deferred: [{ key: 'pipe:touch ran' }] },
       { deferred: [{ key: 'pipe:date' }] },
       { deferred: [{ kind: 'plugin' }] },
       { value: 'spared' },
+      { deferred: [{ kind: 'facts' }] },
+      { deferred: [{ kind: 'facts' }] },
     ]);
     expect(existsSync(join(project, 'ran'))).toBe(false);
   });
@@ -194,6 +199,50 @@ describe('filters, tests and lookups', () => {
     expect(changes).toMatchObject([
       { before: { args: { _raw_params: 'before' } }, after: { args: { _raw_params: 'after' } } },
     ]);
+  });
+});
+
+describe('vars plugins', () => {
+  const plugin = (body, more = '') =>
+    `from ansible.inventory.host import Host\nfrom ansible.plugins.vars import BaseVarsPlugin\nclass VarsModule(BaseVarsPlugin):\n    ${more}\n    def get_vars(self, loader, path, entities):\n        ${body}\n`;
+  const setting = (word) =>
+    `return {f'{"host" if isinstance(each, Host) else each.name}_{n}': '${word}' for each in entities for n in '${word}'}`;
+
+  it('take their turns as in Ansible', async () => {
+    const cwd = temporaryDirectory({
+      'ansible.cfg': '[defaults]\ninventory = hosts\nvars_plugins_enabled = host_group_vars, acme.tools.late, asked\n',
+      hosts: '[web]\nweb1\n',
+      'group_vars/web.yml': 'web_a: file\nweb_b: file\nhost_a: file',
+      'vars_plugins/early.py': plugin(setting('ac')),
+      'vars_plugins/asked.py': plugin(setting('d'), 'REQUIRES_ENABLED = True'),
+      'vars_plugins/unasked.py': plugin(setting('e'), 'REQUIRES_ENABLED = True'),
+      'collections/ansible_collections/acme/tools/plugins/vars/late.py': plugin(setting('bd')),
+    });
+    const { stdout } = await run('ansible-inventory', ['--playbook-dir', '.', '--host', 'web1'], { cwd });
+    const expected = JSON.parse(stdout, (_, value) => value?.__ansible_unsafe ?? value);
+    expect(expected).toMatchObject({ web_a: 'file', web_b: 'bd', web_d: 'd', host_a: 'ac' });
+    expect((await trusting().vars({ project: cwd })).hosts.web1.vars).toEqual(expected);
+  });
+
+  it('may give templates and secrets', async () => {
+    const load = (name) => `return loader.load_from_file(path + '/${name}', trusted_as_template=True)`;
+    const project = temporaryDirectory({
+      ...REPO,
+      'vars_plugins/plain.py': plugin(load('plain.yml')),
+      'vars_plugins/vaulted.py': plugin(load('vault.yml')),
+      'plain.yml': 'url: "http://{{ inventory_hostname }}"',
+      'vault.yml': vaultFile('password: hunter2'),
+    });
+    const { hosts } = await trusting().vars({ project, names: ['url', 'password'], vaultPasswords: [VAULT_PASSWORD] });
+    expect(hosts.web1.vars).toEqual({ url: 'http://web1', password: '<secret>' });
+  });
+
+  it('leave provisional the hosts for which they fail', async () => {
+    const body = "return {'found': 1 // (entities[0].name != 'web2')}";
+    const project = temporaryDirectory({ ...REPO, 'vars_plugins/own.py': plugin(body) });
+    const { hosts, warnings } = await trusting().vars({ project, names: ['port'] });
+    expect(hosts).toMatchObject({ web1: { vars: { port: 81 } }, web2: { deferred: { port: [{ kind: 'plugin' }] } } });
+    expect(warnings).toMatchObject([{ source: 'vars_plugins/own.py:1', message: expect.stringContaining('by zero') }]);
   });
 });
 

@@ -41,6 +41,7 @@ export interface Found extends Mount {
 export class LocalInstallation implements Installation {
   readonly files: MountedFiles;
   readonly directory: string;
+  readonly home: string | undefined;
   readonly found: Found[] = [];
   ansible: TrustedAnsible | undefined;
   readonly #answers = new Map<string, string | undefined>();
@@ -55,6 +56,7 @@ export class LocalInstallation implements Installation {
     this.directory = directory;
     // Under another root, a path that climbs out of the project would lead somewhere else.
     const readsMachine = isTrusted && own.root === directory;
+    this.home = readsMachine ? around.env.get('HOME') : undefined;
     const holds = (path: string): boolean => isAbsolute(path) && !isInside(directory, realPathOf(path));
     this.files = new MountedFiles(own, readsMachine ? { files: new MachineFiles(limits), holds } : undefined);
     this.files.installation = this;

@@ -16,7 +16,7 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Every file that the caller can read, for a repo that is trusted. Pipes and devices do not show. */
+/** Every file that the caller can read, for a repo that is trusted. Pipes and devices stay out of reach. */
 export class MachineFiles implements ProjectFiles {
   readonly root = '/';
 
@@ -45,8 +45,8 @@ export class MachineFiles implements ProjectFiles {
     return realPathOf(path);
   }
 
-  leadsOutside(): boolean {
-    return false;
+  leadsOutside(path: string): boolean {
+    return this.kind(path) === undefined && statOf(path) !== undefined;
   }
 
   isExecutable(path: string): boolean {

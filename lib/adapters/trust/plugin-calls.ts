@@ -1,11 +1,13 @@
 import { checkDeadline, spend } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { type Limits, limitExceeded } from '../../diagnostics/limits.js';
-import type { PluginCall, PluginResult } from '../../formats/installation.js';
+import type { PluginCall, PluginResult, Variables } from '../../formats/installation.js';
 import { toWire, type Wire } from '../../formats/wire.js';
+import { HostVars, ScopeView } from '../../hosts/hostvars.js';
+import { SETUP_FACTS } from '../../hosts/setup-facts.js';
 import { Dict } from '../../python/dict.js';
-import { type Lazy, resolved, type Slot } from '../../python/lazy.js';
-import { toText } from '../../python/text.js';
+import { Lazy, OnDemand, resolved, type Slot } from '../../python/lazy.js';
+import type { Value } from '../../python/values.js';
 import type { PluginProcess, Question } from './plugin-process.js';
 
 /** A plugin that hangs for one host is likely to hang for each of them. */
@@ -13,6 +15,21 @@ const TOLERATED_HANGS = 2;
 /** Part of the template that Python is given in place of a value that is not evaluated yet. */
 const STAND_IN = '| varforge.bridge.read }}';
 const STEPS_OF_A_QUESTION = 100;
+
+/** A scope as a dictionary that is asked for one name at a time. */
+class VariablesView extends Dict {
+  constructor(private readonly scope: Variables) {
+    super();
+  }
+
+  override has(name: Value): boolean {
+    return this.scope.isDefined(name as string);
+  }
+
+  override slot(name: Value): Slot | undefined {
+    return this.scope.slot(name as string);
+  }
+}
 
 /** One request's calls of Python plugins. */
 export class PluginCalls {
@@ -82,24 +99,32 @@ export class PluginCalls {
   }
 
   #encode(value: Slot): Wire {
-    return toWire(value, (member: Lazy) => ({ slot: this.#slots.push(member) - 1 }));
+    return toWire(value, (member): Wire | undefined => {
+      if (member instanceof Lazy) return { slot: this.#slots.push(member) - 1 };
+      return member instanceof HostVars || member instanceof ScopeView
+        ? { view: this.#slots.push(member) - 1 }
+        : undefined;
+    });
   }
 
   #answer(question: Question, call: PluginCall): Wire {
     spend(STEPS_OF_A_QUESTION);
-    if (question.ask === 'slot') {
-      const slot = this.#slots[question.slot];
-      if (slot === undefined)
-        throw new VarforgeError('unsupported', 'a plugin read a value that an earlier call gave it');
-      return this.#encode(resolved(slot));
-    }
-    const [first, names] = [this.#slots.length, [] as string[]];
-    if ('variables' in call) {
-      call.variables().forEach((slot, name) => {
-        this.#slots.push(slot);
-        names.push(toText(name));
-      });
-    }
+    if (question.ask === 'variables') return 'variables' in call ? this.#offer(call.variables()) : null;
+    const slot = this.#slots[question.slot];
+    if (slot === undefined)
+      throw new VarforgeError('unsupported', 'a plugin read a value that an earlier call gave it');
+    if (question.ask !== 'member')
+      return this.#encode(question.ask === 'keys' ? (slot as Dict).keys() : resolved(slot));
+    const view = slot as Dict;
+    return view.has(question.name) ? [this.#encode(view.slot(question.name) as Slot)] : [];
+  }
+
+  /** The slot of the whole scope, and the names whose slots follow it. A fact that may yet be gathered is among them. */
+  #offer(scope: Variables): Wire {
+    const view = new VariablesView(scope);
+    const names = [...new Set([...scope.names(), ...SETUP_FACTS.filter((name) => scope.definition(name))])];
+    const first = this.#slots.push(view) - 1;
+    for (const name of names) this.#slots.push(new OnDemand(() => resolved(scope.slot(name) ?? null)));
     return [first, names];
   }
 }

@@ -6,7 +6,10 @@ import type { Wire } from '../../formats/wire.js';
 import { type AnsibleStart, complaintsIn, Launch, tooOld } from './launch.js';
 import { LinePipe } from './line-pipe.js';
 
-export type Question = { readonly ask: 'variables' } | { readonly ask: 'slot'; readonly slot: number };
+export type Question =
+  | { readonly ask: 'variables' }
+  | { readonly ask: 'slot' | 'keys'; readonly slot: number }
+  | { readonly ask: 'member'; readonly slot: number; readonly name: string };
 
 export type Reply =
   | ({ readonly opened: readonly string[] } & (

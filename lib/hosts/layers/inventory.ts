@@ -1,13 +1,13 @@
-import { isIP } from 'node:net';
 import { posix } from 'node:path';
 import { ComputedTable, InertLayer, Layer, recipes, Stack, type Tier } from '../../eval/layers.js';
 import type { LayerKind } from '../../eval/precedence.js';
 import { type Doubt, doubtTable, needsOf } from '../../eval/unknown/doubts.js';
 import { Unknown } from '../../formats/source-values.js';
-import type { Group, Host, Inventory } from '../../project/inventory/index.js';
+import { type Group, type Host, type Inventory, shortName } from '../../project/inventory/index.js';
 import type { Project } from '../../project/project.js';
 import { type VarsKind, varsFilesFor } from '../../project/vars-folders.js';
 import { compareText } from '../../python/code-points.js';
+import type { VarsPlugins } from './vars-plugins.js';
 
 interface Member {
   readonly host: Host;
@@ -18,7 +18,7 @@ const HOST_MAGIC = recipes<Member>({
   inventory_file: ({ host }) => (host.implicit ? undefined : (host.inventoryFile ?? null)),
   inventory_dir: ({ host }) => (host.implicit ? undefined : (host.inventoryDir ?? null)),
   inventory_hostname: ({ host }) => host.name,
-  inventory_hostname_short: ({ host }) => (isIP(host.name) ? host.name : host.name.split('.', 1)[0]),
+  inventory_hostname_short: ({ host }) => shortName(host),
   group_names: ({ groupNames }) => groupNames(),
 });
 
@@ -37,6 +37,7 @@ export class InventoryLayers {
     private readonly project: Project,
     private readonly inventory: Inventory,
     private readonly folders: VarsFolders,
+    private readonly plugins?: VarsPlugins,
   ) {}
 
   /** @param doubts The groups that the host may have joined. */
@@ -49,8 +50,8 @@ export class InventoryLayers {
       ...(doubts.length > 0 ? [this.#doubtfulLayer(doubts, groups)] : []),
       ...(host.variables.size > 0 ? [new Layer('inventory-host', host.variables)] : []),
       new InertLayer('inventory-host', new ComputedTable(HOST_MAGIC, { host, groupNames }), 'magic variables'),
-      ...this.#files('inventory-host-vars', this.folders.inventory, 'host_vars', host.name),
-      ...this.#files('playbook-host-vars', this.folders.playbook, 'host_vars', host.name),
+      ...this.#hostFiles('inventory-host-vars', this.folders.inventory, host),
+      ...this.#hostFiles('playbook-host-vars', this.folders.playbook, host),
     ];
   }
 
@@ -78,26 +79,38 @@ export class InventoryLayers {
   }
 
   #groupFiles(folders: readonly string[], names: readonly string[], side: string): Layer[] {
-    return folders.flatMap((folder) =>
-      names.flatMap((name) => {
+    return folders.flatMap((folder) => {
+      const files = names.flatMap((name) => {
         const key = JSON.stringify([side, folder, name]);
         const layers =
           this.#fileLayers.get(key) ??
-          this.#files('groups', [folder], 'group_vars', name, `${side} group_vars (${name})`);
+          this.#files('groups', folder, 'group_vars', name, `${side} group_vars (${name})`);
         this.#fileLayers.set(key, layers);
         return layers;
-      }),
-    );
+      });
+      if (!this.plugins) return files;
+      return this.plugins.layers(
+        'groups',
+        folder,
+        names.flatMap((name) => this.inventory.groups.get(name) ?? []),
+        files,
+      );
+    });
   }
 
-  #files(kind: LayerKind, folders: readonly string[], varsKind: VarsKind, name: string, label?: string): Layer[] {
+  #hostFiles(kind: LayerKind, folders: readonly string[], host: Host): Layer[] {
     const layers: Layer[] = [];
     for (const folder of folders) {
-      for (const path of varsFilesFor(this.project, folder, varsKind, name)) {
-        layers.push(new Layer(kind, this.project.loadVariables(path), label));
-      }
+      const files = this.#files(kind, folder, 'host_vars', host.name);
+      layers.push(...(this.plugins?.layers(kind, folder, [host], files) ?? files));
     }
     return layers;
+  }
+
+  #files(kind: LayerKind, folder: string, varsKind: VarsKind, name: string, label?: string): Layer[] {
+    return varsFilesFor(this.project, folder, varsKind, name).map(
+      (path) => new Layer(kind, this.project.loadVariables(path), label),
+    );
   }
 
   /** Makes unknown every variable of a group that the host may have joined. */

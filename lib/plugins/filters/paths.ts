@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isInside, type ProjectFiles } from '../../formats/project-files.js';
+import type { ProjectFiles } from '../../formats/project-files.js';
 import { valueError } from '../../python/errors.js';
 import { text } from '../../python/parameter-types.js';
 import { anything, optional } from '../../python/parameters.js';
@@ -26,11 +26,11 @@ function splitWindowsPath(path: string): { folder: string; name: string } {
   return { folder: drive + (rstrip(head, '\\/') || head.slice(0, 1)), name: rest.slice(head.length) };
 }
 
-/** Links are followed only inside the project, since nothing else is ever read. */
+/** Links are followed only where files can be read. */
 function realPath(files: ProjectFiles, path: string): string {
   const follow = (folder: string, name: string): string => {
     const next = posix.resolve(folder, name);
-    return isInside(files.root, next) && files.kind(next) ? files.realPath(next) : next;
+    return files.kind(next) ? files.realPath(next) : next;
   };
   return path.split('/').reduce(follow, path.startsWith('/') ? '/' : files.root);
 }

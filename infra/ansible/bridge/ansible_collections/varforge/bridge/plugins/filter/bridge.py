@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import pass_environment
 
-from ..plugin_utils import server, wire
+from ..plugin_utils import variables, wire
 
 
 def encode(value: Any) -> str:
@@ -27,4 +27,9 @@ def sees_variables(environment: Any, name: str, kind: str) -> bool | None:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {"encode": encode, "read": server.read_slot, "sees_variables": sees_variables}
+        return {
+            "encode": encode,
+            "hand_over": lambda value: wire.HANDED_OVER.append(value),
+            "read": variables.read_slot,
+            "sees_variables": sees_variables,
+        }

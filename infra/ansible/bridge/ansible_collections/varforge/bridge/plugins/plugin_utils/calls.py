@@ -9,7 +9,6 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from ansible.errors import AnsibleUndefinedVariable
@@ -18,7 +17,7 @@ from ansible.inventory.host import Host
 from ansible.plugins.loader import lookup_loader, vars_loader
 from ansible.template import Templar, trust_as_template
 
-from .variables import LookupTemplar, Variables, evaluated, stand_in
+from .variables import LookupTemplar, Varforge, Variables, View, evaluated, stand_in
 from .wire import decode, encode
 
 Message = dict[str, Any]
@@ -27,9 +26,8 @@ OPERATORS = {"filter": "|", "test": "is"}
 
 
 class Plugins:
-    def __init__(self, loader: Any, ask: Callable[[Message], Any]) -> None:
+    def __init__(self, loader: Any) -> None:
         self.loader = loader
-        self.ask = ask
         self.output = io.StringIO()
         # A plugin may keep what it has read, so its files count for its later calls too.
         self.opened: dict[str, set[str]] = collections.defaultdict(set)
@@ -79,11 +77,15 @@ class Plugins:
         if call["kind"] == "exists":
             return {"value": True}
         args, keywords = decode(call["args"]), decode(call["keywords"])
-        first, names = self.ask({"ask": "variables"}) if sees_variables else (0, [])
-        variables = {variable: stand_in(first + index) for index, variable in enumerate(names)}
+        view, names = Varforge.ask("variables") if sees_variables else (0, [])
+        variables = {variable: stand_in(slot) for slot, variable in enumerate(names, view + 1)}
         if kind == "lookup":
             lookup = lookup_loader.get(name, loader=self.loader, templar=LookupTemplar(self.loader, variables))
-            return {"value": encode(lookup.run(evaluated(args), variables=Variables(variables), **evaluated(keywords)))}
+            return {
+                "value": encode(
+                    lookup.run(evaluated(args), variables=Variables(variables, View(view)), **evaluated(keywords))
+                )
+            }
         expression = f"(_args[0] {OPERATORS[kind]} {name}(*_args[1:], **_keywords)) | varforge.bridge.encode"
         return {"value": json.loads(self.evaluate(expression, variables | {"_args": args, "_keywords": keywords}))}
 

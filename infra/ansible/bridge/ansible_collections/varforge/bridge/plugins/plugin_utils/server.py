@@ -15,7 +15,7 @@ import sys
 from typing import IO, Any, NoReturn
 
 from .calls import Plugins
-from .variables import Unreadable, Variables
+from .variables import Unreadable, Varforge
 from .wire import decode
 
 Message = dict[str, Any]
@@ -42,15 +42,13 @@ class Channel:
 
 
 class Worker:
-    current: Worker
-
     def __init__(self, channel: Channel, loader: Any) -> None:
         self.channel = channel
-        self.plugins = Plugins(loader, self.ask)
+        self.plugins = Plugins(loader)
         self.seconds = 0.0
 
     def serve(self) -> NoReturn:
-        Worker.current = self
+        Varforge.ask = self.ask
         self.next_reply()
         os._exit(0)
 
@@ -74,22 +72,17 @@ class Worker:
         # Its thread needs neither a signal nor the interpreter's lock, so no plugin can hold it up.
         faulthandler.dump_traceback_later(self.seconds, exit=True, file=2)
 
-    def ask(self, question: Message) -> Any:
+    def ask(self, kind: str, **details: Any) -> Any:
         faulthandler.cancel_dump_traceback_later()
-        self.channel.send(question)
+        self.channel.send({"ask": kind, **details})
         reply = self.next_reply()
         self.start_watch()
         if "failed" in reply:
             raise Unreadable("Varforge could not evaluate a value that the plugin reads")
-        return reply["value"]
-
-
-def read_slot(slot: int) -> Any:
-    return decode(Worker.current.ask({"ask": "slot", "slot": slot}))
+        return decode(reply["value"])
 
 
 def supervise(channel: Channel, loader: Any, scratch: str) -> None:
-    Variables.read = read_slot
     with open(os.devnull, "w") as nowhere:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(nowhere.fileno(), stream.fileno())

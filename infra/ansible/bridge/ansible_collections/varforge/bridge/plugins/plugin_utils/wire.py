@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import base64
 import datetime
+import functools
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any
 
 from ansible.parsing.vault import EncryptedString, VaultHelper
-from ansible.template import is_trusted_as_template, trust_as_template
+from ansible.template import Templar, is_trusted_as_template, trust_as_template
 
-from .variables import Variables, slot_of, stand_in
+from .variables import View, read_slot, slot_of, stand_in
 
 LARGEST_EXACT_INT = 2**53 - 1
 MICROSECOND = datetime.timedelta(microseconds=1)
+HANDED_OVER: list[Any] = []
+
+
+@functools.cache
+def _omit() -> Any:
+    """Only a template is given the object, so one hands it to a list of ours."""
+    Templar().evaluate_expression(trust_as_template("omit | varforge.bridge.hand_over"))
+    return HANDED_OVER.pop()
 
 
 def encode(value: Any) -> Any:
@@ -36,13 +45,13 @@ def encode(value: Any) -> Any:
         return [encode(member) for member in value]  # type: ignore[union-attr]
     if isinstance(value, AbstractSet):
         return {"set": [_encode_key(member) for member in value]}
-    return _encode_time(value) or {"object": type(value).__name__}
+    return _encode_time(value) or ({"omit": True} if value is _omit() else {"object": type(value).__name__})
 
 
 def _encode_text(text: Any) -> Any:
     slot = slot_of(text)
     if slot is not None:
-        return encode(Variables.read(slot))
+        return encode(read_slot(slot))
     ciphertext = VaultHelper.get_ciphertext(text, with_tags=False)
     if ciphertext:
         return {"vault": ciphertext}
@@ -86,6 +95,8 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
     "timedelta": lambda count: int(count) * MICROSECOND,
     "template": trust_as_template,
     "vault": lambda ciphertext: EncryptedString(ciphertext=ciphertext),
+    "omit": lambda _: _omit(),
+    "view": View,
     "slot": stand_in,
 }
 
