@@ -8,7 +8,7 @@ import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
 import { evaluateText, evaluateTextIn } from './evaluation.js';
-import { addMarks, hasMark, marked, NO_MARKS, SECRET } from './marks.js';
+import { addMarks, hasMark, hasRead, marked, NO_MARKS, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
 import { Incomplete, PartlyKnownDict, View } from './unknown/doubts.js';
 import type { Templated } from './unknown/previews.js';
@@ -156,7 +156,8 @@ export class Cell extends Lazy {
   }
 
   #member(raw: Value, key: Value): Slot {
-    return isConstant(raw) ? raw : new Cell(raw, this.scope, key, this);
+    if (isConstant(raw)) return raw;
+    return new Cell(raw, this.scope, key, this, undefined, hasRead(SECRET) ? SECRET : NO_MARKS);
   }
 
   #decrypt({ envelope, source }: VaultText): string {

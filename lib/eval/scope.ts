@@ -180,8 +180,8 @@ export class Scope {
    * A value of a task or a request, with its templates still to be evaluated here.
    * @param label Keeps its random numbers apart from those of equal templates.
    */
-  bind(raw: Value, label: string): Slot {
-    return isConstant(raw) ? raw : new Cell(raw, this, label);
+  bind(raw: Value, label: string, marks = NO_MARKS): Slot {
+    return isConstant(raw) ? raw : new Cell(raw, this, label, undefined, undefined, marks);
   }
 }
 

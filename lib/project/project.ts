@@ -17,7 +17,7 @@ import type { Value } from '../python/values.js';
 import { type Definitions, define, type ReadonlyDefinitions, Unopened } from './definitions.js';
 import { readConfig } from './read-config.js';
 import { SecretFiles } from './secret-files.js';
-import { inClear, type Marking, secretByName, whollySecret } from './secret-names.js';
+import { inClear, type Marking, secretByName, whollySecret, withoutPassword } from './secret-names.js';
 import { isSopsFile, sopsVariables } from './sops.js';
 import { ciphertextHash, readVaultNames } from './vault-names.js';
 
@@ -251,7 +251,8 @@ function parseData(bytes: Uint8Array, path: string, secret: boolean, repeats: Va
   try {
     return loadData(decodeText(bytes, path), { path, trusted: true, onDuplicateKey });
   } catch (error) {
-    if (!secret || !(error instanceof VarforgeError)) throw error;
+    if (!(error instanceof VarforgeError)) throw error;
+    if (!secret) throw withoutPassword(error, bytes);
     // The parser's message may quote a secret.
     throw new VarforgeError(error.code, 'this secret file is not valid YAML', { source: error.source });
   }

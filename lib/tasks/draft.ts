@@ -77,7 +77,9 @@ export class Draft {
 
   /** A value that the task wrote, to be evaluated in its scope. */
   bind(raw: Value, part: string): Slot {
-    return isConstant(raw) ? raw : this.scope.bind(raw, this.label(part));
+    return isConstant(raw)
+      ? raw
+      : this.scope.bind(raw, this.label(part), this.task.inherited.isSecret ? SECRET : undefined);
   }
 
   finalize(raw: Value, part: string): Value {

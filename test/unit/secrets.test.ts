@@ -104,10 +104,23 @@ describe('what git ignores', () => {
 
 it.each([
   ['hosts', 'a ansible_password=word1 word2'],
+  ['group_vars/all.yml', 'ansible_password: !word1'],
   ['hosts', 'all:\n  hosts:\n    a:\n      ansible_become_pass: *word1'],
 ])('quotes no part of a password that does not parse in %s: %j', async (path, text) => {
   const answer = JSON.stringify(await ask({ hosts: 'a', [path]: text }, { op: 'check' }));
   expect(answer).toContain('sets a password');
+  expect(answer).not.toMatch(/word\d/);
+});
+
+it('does not show a password in the diff of a task that cannot be computed', async () => {
+  const filesOf = (word) => ({
+    hosts: 'a',
+    'site.yml': playOf(`set_fact: {ansible_ssh_pass: "${word}{{ lookup('pipe', 'a') }}"}`),
+  });
+  const answer = JSON.stringify(
+    await ask(filesOf('word1'), { op: 'diff', playbook: 'site.yml', base: filesOf('word2') }),
+  );
+  expect(answer).toContain('site.yml:4');
   expect(answer).not.toMatch(/word\d/);
 });
 

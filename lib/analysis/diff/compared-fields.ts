@@ -10,6 +10,7 @@ import { Secret } from '../../formats/source-values.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { Written } from '../../project/playbook/shapes.js';
 import type { Project } from '../../project/project.js';
+import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { TaskPayload } from '../../tasks/payload.js';
@@ -117,6 +118,8 @@ function writtenParts(
   const isHidden =
     inherited.isSecret || inherited.settings.has('no_log') || place.session.project.config.get('DEFAULT_NO_LOG');
   return parts.length > 0
-    ? new Dict(parts.map(([key, value]) => [key, isHidden ? asSecret(value) : value]))
+    ? new Dict(
+        parts.map(([key, value]) => [key, isHidden || isPasswordVariable(String(key)) ? asSecret(value) : value]),
+      )
     : undefined;
 }

@@ -52,7 +52,7 @@ class Recording extends Evaluation {
 
   protected override hasReadSecret(): boolean {
     this.usesWholeScope();
-    return hasRead(SECRET) || hasMark(this.marksOfReads, SECRET);
+    return super.hasReadSecret();
   }
 
   override readOnlyProjectText(): boolean {
@@ -70,6 +70,11 @@ class Recording extends Evaluation {
     this.marksOfReads = joinMarks(this.marksOfReads, marks);
     // A read that throws leaves no branch to follow, although a lookup may catch its error.
     this.isShareable &&= !thrown && canBranchOn(value);
+    if (hasMark(marks, SECRET)) {
+      // Whatever the template does next must know of it, and a shared result could not tell whose mark it is.
+      addMarks(SECRET);
+      this.isShareable = false;
+    }
     if (thrown) throw thrown;
     this.reads.set(name, value);
     return value;
@@ -116,6 +121,8 @@ export class SharedResults {
       addMarks(leaf.marks);
       return leaf.value;
     }
+    // A template that is itself a secret must keep that mark in sight, and a recording opens a record of its own.
+    if (hasRead(SECRET)) return history.evaluate(new Evaluation(scope, origin));
     if (history.credit > 0) return record(history, new Recording(scope, origin));
     history.root = undefined;
     return history.evaluate(new Evaluation(scope, origin));

@@ -13,7 +13,7 @@ import { MASK } from '../encode.js';
 import type { Origin } from '../evaluation.js';
 import { Evaluation } from '../evaluation.js';
 import type { Marked } from '../marks.js';
-import { addMarks, adopt, DATA, hasMark, marked, SECRET } from '../marks.js';
+import { addMarks, adopt, DATA, hasMark, hasRead, marked, SECRET } from '../marks.js';
 import type { Scope } from '../scope.js';
 import { concealedError } from '../secrets/conceal.js';
 import type { Session } from '../session.js';
@@ -29,7 +29,10 @@ class ScopePreviewer implements Previewer {
   constructor(private readonly scope: Scope) {}
 
   watch<T>(work: () => T): Watched<T> {
+    // Each part of a template that is itself a secret is one too, with its faults and the keys of its needs.
+    const isWithinSecret = hasRead(SECRET);
     const read = marked(() => {
+      if (isWithinSecret) addMarks(SECRET);
       // Text from outside may have been stored by an earlier statement, and must still never be evaluated.
       if (this.#hasReadData) addMarks(DATA);
       return work();

@@ -39,6 +39,10 @@ const USES = [
   "{{ 'a' | regex_search(secret ~ '(') }}",
   "{{ lookup('file', secret) }}",
   "{{ lookup('file', secret, errors='warn') }}",
+  "{{ lookup('file', '/etc/' ~ secret) }}",
+  "{{ lookup('dig', 'a', option=secret) }}",
+  '{{ ansible_fqdn }} {{ secret }} {{ secret ~ ansible_fqdn }} {% if ansible_fqdn %}{{ secret }}{% endif %}',
+  '{% set copy = secret %}{{ ansible_fqdn }}{{ copy }}{% for c in [secret] %}{{ c }}{{ ansible_fqdn }}{% endfor %}',
   "{{ lookup('vars', secret) }}",
   '{{ lookup(secret) }}',
   "{{ lookup('pipe', secret) }}",
@@ -69,6 +73,8 @@ const TASKS = [
   '{command: a, vars: {ansible_host: "{{ secret }}", ansible_ssh_common_args: "{{ secret }}"}}',
   '{command: a, timeout: "{{ 918273 if secret else 1 }}"}',
   'action: "{{ secret }} a=1"',
+  `{command: "{{ item }}{{ lookup('pipe', 'a') }}", loop: ["{{ secret }}"], when: "lookup('pipe', secret) == 'b'"}`,
+  'template: src=/etc/{{ secret }} dest=/a',
   'template: src=secret.j2 dest=/a',
   'template: src={{ secret }} dest=/a',
   'set_fact: {copy: "{{ secret }}", cacheable: true}\n    - debug: msg={{ copy }}{{ ansible_facts }}',
@@ -108,12 +114,17 @@ const FILE_TASKS = [
   'template: src=sealed.txt dest=/a',
   'copy: src=sealed.txt dest=/a',
   '{include_vars: sealed.yml, register: read}\n    - debug: msg={{ read }} {{ inner }} {{ text }}',
+  'include_vars: needy.yml\n    - debug: msg={{ need }}\n    - debug: msg={{ deep.need }}\n    - debug: msg={{ deep.fault }}',
+  'template: src=needy.yml dest=/a',
   'include_vars: broken.yml',
   'include_tasks: sealed-tasks.yml',
 ];
 
 function secretFiles(text: string, seal: (content: string) => string) {
+  const need = `"${text} {{ lookup('pipe', '${text}') }}"`;
   return {
+    'needy.yml': seal(`need: ${need}\ndeep: {need: ${need}, fault: "{{ {}['${text}'] }}"}\n`),
+    'needy-tasks.yml': seal(`- {name: ${need}, command: ${need}, when: "lookup('pipe', '${text}') == 'a'"}\n`),
     'sealed.txt': seal(text),
     'sealed.yml': seal(`inner: {a: ${text}}\ntext: "${text} {{ 1 }}"\n`),
     'broken.yml': seal(`a: [${text}\n  b: : ${text}`),
@@ -199,7 +210,7 @@ it('keeps the marker of a task that is secret itself out of every answer', () =>
 
 it.each([
   ['encrypted', (text) => ({ files: secretFiles(text, vaultFile), request: { vaultPasswords: [VAULT_PASSWORD] } })],
-  ['ignored', (text) => ({ files: { ...secretFiles(text, String), '.gitignore': 'sealed*\nbroken.yml\n' } })],
+  ['ignored', (text) => ({ files: { ...secretFiles(text, String), '.gitignore': 'sealed*\nneedy*\nbroken.yml\n' } })],
 ])('keeps the marker in a file that is %s out of every answer', (_, source) => expectHiddenInPlays(source, FILE_TASKS));
 
 it.each([
