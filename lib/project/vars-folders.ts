@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { nested } from '../diagnostics/budget.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { lastPart } from '../formats/plugin-names.js';
+import { isInside } from '../formats/project-files.js';
 import type { Inventory } from './inventory/index.js';
 import type { Project } from './project.js';
 import { isSopsFile, readsSopsFiles, SOPS_EXTENSIONS } from './sops.js';
@@ -48,7 +49,7 @@ export function findVarsFiles(
 ): readonly string[] {
   const listing = project.keep(`listing ${directory}`, () => new Set(project.files.list(directory)));
   if (listing.size === 0)
-    return project.keep(`out of reach ${directory}`, () => project.unopened.isOutOfReach(directory))
+    return project.keep(`out of reach ${directory}`, () => isHidden(project, directory))
       ? [posix.join(directory, name)]
       : [];
   const extensions = search.extensions ?? usualExtensions(project);
@@ -61,6 +62,11 @@ export function findVarsFiles(
     if (kind === 'directory' && search.allowDirectory) return filesWithin(project, path, extensions);
   }
   return [];
+}
+
+/** Beside an inventory that a request brings from elsewhere, there is only what it brings. */
+function isHidden({ files, unopened }: Project, directory: string): boolean {
+  return isInside(files.root, directory) && unopened.isOutOfReach(directory);
 }
 
 /** The entries of a folder's group_vars and host_vars that are never read. */

@@ -124,7 +124,7 @@ it('shows nothing of one request in the next, although the parses are kept', asy
   };
   expect(await warm({ ...request, ...unlocked })).toMatchObject({ complete: true });
   expect(await warm(look)).toEqual(before);
-  expect(await warm({ op: 'vars' })).toMatchObject({ error: { code: 'vault' } });
+  expect((await warm({ op: 'vars' })).hosts.a).toMatchObject({ vars: {}, unopened: [{ kind: 'vault' }] });
 });
 
 it.each([

@@ -36,7 +36,7 @@ export class MissingInputs {
 
   addSources(needs: readonly Need[]): void {
     for (const need of needs.filter(isUnopenedSource))
-      this.#sources.add('name' in need ? need.name : 'source' in need ? splitSource(need.source).path : '');
+      this.#sources.add('source' in need ? splitSource(need.source).path : `the role ${'name' in need && need.name}`);
   }
 
   #settledBy(...kinds: Kind[]): number {
@@ -68,12 +68,13 @@ export class MissingInputs {
     return [line(all.map((kind) => ADVICE[kind]).join(', and '), this.#settledBy(...all))];
   }
 
-  lines(): string[] {
+  /** @param sign What marks a provisional value. */
+  lines(sign = ''): string[] {
     const sources = safe(someOf([...this.#sources], 3));
     const advice = this.#advice();
     return [
       ...(sources
-        ? [`Provisional values hold unless something that could not be opened overrides them: ${sources}.`]
+        ? [`${sign}Provisional values hold unless something that could not be opened overrides them: ${sources}.`]
         : []),
       ...(advice.length > 0 ? ['This would settle the most:', ...advice] : []),
     ];

@@ -7,12 +7,12 @@ import { isUnopenedSource, MissingInputs, withHolesMarked } from './missing-inpu
 import { indented, safe } from './text.js';
 import { keyText, labelled } from './values.js';
 
-/** A preview reads as a value, with one word on why it is not certain. */
+/** A preview reads as a value, with its needs, or a star where it is provisional. */
 export function previewLines(label: string, needs: readonly Need[], preview: Value | undefined): string[] {
   if (preview === undefined) return setbackLines(label, { deferred: needs });
   const awaited = needs.filter((need) => !isUnopenedSource(need));
   const [first, ...rest] = withHolesMarked(labelled(label, preview));
-  return [`${first}  ${styled('dim', awaited.length > 0 ? `(${needsText(awaited)})` : '(provisional)')}`, ...rest];
+  return [`${first}  ${styled('dim', awaited.length > 0 ? `(${needsText(awaited)})` : '*')}`, ...rest];
 }
 
 function variableLines({ vars, errors, deferred, previews }: HostVariables<Value>): string[] {
@@ -41,7 +41,7 @@ export function* varsView(hosts: Iterable<[string, Responses<Value>['vars']['hos
     yield styled('bold', safe(host));
     yield* indented([...variableLines(entry), ...(entry.delegated ? delegateLines(entry.delegated) : [])]);
   }
-  const closing = missing.lines();
+  const closing = missing.lines('* ');
   if (closing.length > 0) yield* ['', ...closing];
 }
 
@@ -52,9 +52,12 @@ export function outcomeLines(label: string, outcome: Rendered<Value>): string[] 
 }
 
 export function* renderView(hosts: Iterable<[string, Rendered<Value>[]]>): Generator<string> {
+  const missing = new MissingInputs('variable');
   for (const [host, outcomes] of hosts) {
+    for (const outcome of outcomes) if ('deferred' in outcome) missing.addSources(outcome.deferred);
     const label = styled('bold', safe(host));
     if (outcomes.length === 1) yield* outcomeLines(`${label}:`, outcomes[0] as Rendered<Value>);
     else yield* [label, ...indented(outcomes.flatMap((outcome, index) => outcomeLines(`${index + 1}:`, outcome)))];
   }
+  yield* missing.lines('* ');
 }

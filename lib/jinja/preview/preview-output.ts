@@ -1,5 +1,4 @@
 import { checkLimit, currentLimits } from '../../diagnostics/budget.js';
-import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { Output } from '../runtime/output.js';
 import type { Render } from '../runtime/render.js';
@@ -8,10 +7,11 @@ import type { Previewing } from './previewing.js';
 
 interface Part {
   readonly value: Value;
-  readonly text: string | HoledText;
+  /** The Jinja that gave it. */
+  readonly written: string;
 }
 
-/** An output that takes holes. Each part becomes text at once, since a later statement may put a secret into it. */
+/** An output that takes holes. As in Ansible, a list becomes text only in the end, with all that was added since. */
 export class PreviewOutput extends Output {
   readonly #parts: Part[] = [];
   readonly #longest = currentLimits().textLength;
@@ -24,41 +24,50 @@ export class PreviewOutput extends Output {
     super();
   }
 
-  /** A hole comes here with its text, as a macro's or a block's result has it. */
-  override write(value: Value): void {
+  override write(value: Value, written = ''): void {
     if (value === null) return;
-    if (value instanceof Hole) this.writeHole(value, '');
-    else this.#add({ value, text: this.render.environment.outputText(value) });
-  }
-
-  /** @param written The Jinja that gave the hole. */
-  writeHole(hole: Hole, written: string): void {
-    const { preview, isSecret } = hole;
-    const text =
-      preview instanceof HoledText ? preview : new HoledText(isSecret ? this.previewing.previewer.mask : written);
-    this.#add({ value: new Hole(isSecret, preview ?? text), text });
-  }
-
-  #add(part: Part): void {
-    this.#length += toText(part.text).length;
+    const shown = value instanceof Hole ? value.preview : value;
+    this.#length += shown instanceof HoledText ? shown.text.length : typeof shown === 'string' ? shown.length : 1;
     if (this.#length > this.#longest) checkLimit('textLength', this.#length);
-    this.#parts.push(part);
-  }
-
-  get text(): string {
-    return this.#parts.map(({ text }) => toText(text)).join('');
+    this.#parts.push({ value, written });
   }
 
   moveTo(other: PreviewOutput): void {
-    for (const part of this.#parts) other.#add(part);
+    for (const { value, written } of this.#parts) other.write(value, written);
+  }
+
+  /** Every hole among them has a preview. */
+  #values(): Value[] {
+    return this.#parts.map(({ value, written }) => {
+      const hole = value instanceof Hole ? value : this.previewing.spoiled.holeFor(value, true);
+      if (!hole) return value;
+      const isShown = hole.preview instanceof HoledText || (hole.preview !== undefined && this.#parts.length === 1);
+      return isShown
+        ? hole
+        : new Hole(hole.isSecret, new HoledText(hole.isSecret ? this.previewing.previewer.mask : written));
+    });
+  }
+
+  #joined(values: readonly Value[]): HoledText {
+    const { outputText } = this.render.environment;
+    const textOf = (value: Value): string | HoledText => (value instanceof HoledText ? value : outputText(value));
+    return HoledText.join(values.map((value) => textOf(value instanceof Hole ? (value.preview ?? '') : value)));
+  }
+
+  get text(): string {
+    return this.#joined(this.#values()).text;
   }
 
   override result(): Value {
-    const [first, second] = this.#parts;
-    if (!second) return first ? (this.previewing.spoiled.holeFor(first.value, true) ?? first.value) : null;
-    const holes = this.#parts.flatMap(({ value }) => (value instanceof Hole ? value : []));
-    if (holes.length === 0) return this.text;
-    const isSecret = holes.every((hole) => hole.isSecret);
-    return new Hole(isSecret, HoledText.join(this.#parts.map(({ text }) => text)));
+    const values = this.#values();
+    if (values.length <= 1) return values[0] ?? null;
+    const holes = values.filter((value) => value instanceof Hole);
+    const joined = this.#joined(values);
+    return holes.length === 0
+      ? joined.text
+      : new Hole(
+          holes.every(({ isSecret }) => isSecret),
+          joined,
+        );
   }
 }

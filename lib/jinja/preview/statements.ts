@@ -9,7 +9,7 @@ import type { Execute } from '../runtime/render.js';
 import type { Expression, Statement } from '../syntax/tree.js';
 import { compilePreviewedIf } from './branches.js';
 import { hold, previewingOf } from './expressions.js';
-import { Hole } from './hole.js';
+import { Hole, HoledText } from './hole.js';
 import { compilePreviewedFor } from './loops.js';
 import type { PreviewOutput } from './preview-output.js';
 /** A statement that leaves a hole where it cannot go on. `undefined` for those that hold their values and cannot fail. */
@@ -44,10 +44,12 @@ export function compilePreviewedWrite(node: Expression, tags: readonly string[],
   const capture = tags.length > 1 ? captureIn(node) : undefined;
   return (frame, output) => {
     const value = hold(node, frame, unit, how, readWhole);
-    if (!(value instanceof Hole)) return void output.write(frame.render.own(value));
+    if (!(value instanceof Hole)) return void (output as PreviewOutput).write(frame.render.own(value), tags.join(''));
     const body = capture && previewingOf(frame).rehearse(tags, value, () => hold(capture, frame, unit, how));
     const filled = toText((body instanceof Hole ? body.preview : body) ?? '');
-    return void (output as PreviewOutput).writeHole(value, tags.join(filled));
+    // In a file, a list with holes would be printed with quotes that its members may not have.
+    const shown = value.preview instanceof HoledText || !unit.source.path ? value : value.opaque;
+    return void (output as PreviewOutput).write(shown, tags.join(filled));
   };
 }
 
@@ -79,7 +81,7 @@ function guarded(node: Statement, scope: LexicalScope, operands: readonly Expres
     // It has run with the secret in clear, and may have stored it anywhere.
     if (outcome.isSecret || node.typename === 'Extends') previewing.lost = outcome;
     for (const assign of assigns) assign(frame, outcome);
-    if (assigns.length === 0) (output as PreviewOutput).writeHole(outcome, (node.tags ?? []).join('...'));
+    if (assigns.length === 0) (output as PreviewOutput).write(outcome, (node.tags ?? []).join('...'));
     return undefined;
   };
 }

@@ -1,5 +1,5 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { UnknownValue } from '../../diagnostics/unknown.js';
+import { mergeNeeds, UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback, presumed } from '../../eval/attempt.js';
 import { asSecret, finalize, holdsSecret, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { addMarks, provisoMarks } from '../../eval/marks.js';
@@ -130,6 +130,7 @@ class TargetReader {
 
   /** One that Ansible would not read for this task is left out if it has no value. */
   others(type: string, becomes: boolean): Dict | undefined {
+    const proviso = this.scope.provisoFor(undefined);
     let variables: Dict | undefined;
     for (const name of this.#unread) {
       const value = presumed(
@@ -137,7 +138,11 @@ class TargetReader {
         (proviso) => addMarks(provisoMarks(proviso)),
       );
       if (isSetback(value)) {
-        const awaitsRun = value instanceof UnknownValue && value.needs.some((need) => !('key' in need));
+        const awaitsRun =
+          value instanceof UnknownValue &&
+          mergeNeeds(proviso, value.needs)
+            .slice(proviso.length)
+            .some((need) => !('key' in need));
         if (awaitsRun || isRead(name, type, becomes)) throw value;
       } else if (value !== undefined) {
         variables = (variables ?? new Dict()).set(name, isPasswordVariable(name) ? asSecret(value) : value);
