@@ -48,6 +48,21 @@ function joined(known: Need, other: Need): Need {
   return more.length === 0 ? known : { ...known, names: [...(known.names ?? []), ...more] };
 }
 
+/** The same two lists meet again and again, since every variable that is read brings its own. */
+const merges = new WeakMap<readonly Need[], WeakMap<readonly Need[], readonly Need[]>>();
+const WORTH_REMEMBERING = 4;
+
+/** `first` itself where `second` adds nothing to it. */
+export function mergeNeeds(first: readonly Need[], second: readonly Need[]): readonly Need[] {
+  if (first.length === 0 || first === second) return second;
+  if (second.length === 0) return first;
+  if (first.length * second.length <= WORTH_REMEMBERING) return mergeAfresh(first, second);
+  const known = merges.get(first) ?? new WeakMap<readonly Need[], readonly Need[]>();
+  const merged = known.get(second) ?? mergeAfresh(first, second);
+  if (!known.has(second)) merges.set(first, known.set(second, merged));
+  return merged;
+}
+
 /** Past this many, a list is searched through an index. */
 const SHORT_LIST = 16;
 
@@ -55,13 +70,13 @@ function hashOf(need: Need): string | undefined {
   return 'host' in need ? (need.id ?? need.host) : 'key' in need ? need.key : need.kind;
 }
 
-/** `first` itself where `second` adds nothing to it. */
-export function mergeNeeds(first: readonly Need[], second: readonly Need[]): readonly Need[] {
-  if (first.length === 0 || first === second) return second;
-  const hashes = second.length > SHORT_LIST ? new Set(first.map(hashOf)) : undefined;
+function mergeAfresh(first: readonly Need[], second: readonly Need[]): readonly Need[] {
+  const byHash = second.length > SHORT_LIST ? new Map(first.map((need, at) => [hashOf(need), at])) : undefined;
   let merged: Need[] | undefined;
   for (const need of second) {
-    const at = hashes?.has(hashOf(need)) === false ? -1 : first.findIndex((known) => isSame(known, need));
+    const guess = byHash?.get(hashOf(need));
+    const isGuessed = guess !== undefined && isSame(first[guess] as Need, need);
+    const at = isGuessed ? guess : byHash && guess === undefined ? -1 : first.findIndex((known) => isSame(known, need));
     const next = at < 0 ? need : joined((merged ?? first)[at] as Need, need);
     if (next === first[at]) continue;
     merged ??= [...first];

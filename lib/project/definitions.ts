@@ -65,9 +65,8 @@ export function isEmptyTable(table: ReadonlyDefinitions): boolean {
 }
 
 export function withProviso(definition: Definition, needs: readonly Need[]): Definition {
-  return needs.length === 0
-    ? definition
-    : { ...definition, proviso: mergeNeeds(definition.proviso ?? NO_NEEDS, needs) };
+  const proviso = mergeNeeds(definition.proviso ?? NO_NEEDS, needs);
+  return proviso.length === 0 || proviso === definition.proviso ? definition : { ...definition, proviso };
 }
 
 /** One table for several, of which the later wins. */

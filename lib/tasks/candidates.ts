@@ -1,10 +1,14 @@
 import { posix } from 'node:path';
 import type { Need } from '../diagnostics/unknown.js';
+import { attempt, isSetback } from '../eval/attempt.js';
+import { withoutSecrets } from '../eval/finalize.js';
 import { NamePattern } from '../eval/unknown/name-pattern.js';
 import { previewOf } from '../eval/unknown/previews.js';
 import type { ProjectFiles } from '../formats/project-files.js';
 import { readText } from '../formats/project-files.js';
 import { isContainer } from '../jinja/preview/spoiled.js';
+import type { RoleSearch } from '../project/playbook/role-search.js';
+import { findRole } from '../project/playbook/role-search.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
@@ -64,5 +68,38 @@ function isTaskFile(files: ProjectFiles, path: string): boolean {
   const text = /\.ya?ml$/.test(path) ? readText(files, path) : '';
   return (
     /^\s*- /m.test(text) && !/^(?:[\w"']|(?:- | {2})(?:hosts|(?:ansible\.builtin\.)?import_playbook):)/m.test(text)
+  );
+}
+
+/** The arguments that an `include_role` could have whose `name` or `tasks_from` is partly known. */
+export function candidateRoles({ values, written }: Arguments, draft: Draft, search: RoleSearch): Dict[] {
+  const { session } = draft.scope.place;
+  const patternOf = (option: string): NamePattern =>
+    NamePattern.of(previewOf(written.slot(option) ?? null, session).value);
+  const nameOption = written.has('name') ? 'name' : 'role';
+  const known = withoutSecrets(values) as Dict;
+  const names = known.has(nameOption)
+    ? [toText(known.get(nameOption) as Value)]
+    : rolesThatFit(patternOf(nameOption), search);
+  return names.flatMap((name) => {
+    const args = known.copy().set(nameOption, name);
+    if (known.has('tasks_from') || !written.has('tasks_from')) return [args];
+    const role = attempt(session, () => findRole(name, draft.task.source, search));
+    const pattern = patternOf('tasks_from');
+    const entries = isSetback(role)
+      ? []
+      : session.project.files.list(`${role.path}/tasks`).filter((entry) => /\.ya?ml$/.test(entry));
+    return entries
+      .filter((entry) => pattern.fits(entry) || pattern.fits(posix.parse(entry).name))
+      .map((entry) => args.copy().set('tasks_from', entry));
+  });
+}
+
+/** A name of which nothing is known could be any role's, and walking them all would tell nothing. */
+function rolesThatFit(pattern: NamePattern, { project, playbookFolder }: RoleSearch): string[] {
+  if (pattern.isBlank) return [];
+  const entryPoint = pattern.followedBy('/tasks/main.yml');
+  return [posix.join(playbookFolder, 'roles'), ...project.config.get('DEFAULT_ROLES_PATH')].flatMap((folder) =>
+    entryPoint.files(project.files, folder, false).map((path) => posix.relative(folder, posix.resolve(path, '../..'))),
   );
 }

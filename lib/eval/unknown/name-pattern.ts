@@ -47,6 +47,10 @@ export class NamePattern {
     return parts.map((fixed) => new NamePattern(fixed).#trimmed());
   }
 
+  followedBy(text: string): NamePattern {
+    return new NamePattern([...this.fixed.slice(0, -1), `${this.fixed.at(-1)}${text}`]);
+  }
+
   within(folder: NamePattern): NamePattern {
     const [first = '', ...rest] = this.fixed;
     if (first.startsWith('/')) return this;
