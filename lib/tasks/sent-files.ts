@@ -60,6 +60,7 @@ function namedSource(action: string, args: Dict, isDelegated: boolean): Pick<Sen
 export function sentSourceOf(
   { action, args, delegateTo }: Pick<TaskPayload, 'action' | 'args' | 'delegateTo'>,
   { place }: Scope,
+  find: typeof findFile = findFile,
 ): SentSource | undefined {
   const module = lastPart(action);
   const named = args && namedSource(module, args, delegateTo !== undefined && delegateTo !== 'localhost');
@@ -67,7 +68,7 @@ export function sentSourceOf(
   const { files, unopened } = place.session.project;
   const search = { files, unopened, searchPath: () => place.searchPath };
   const decrypts = !/^(?:synchronize|patch)$/.test(module) && flag(args, 'decrypt', true) !== false;
-  return { ...named, path: findFile(search, 'files', named.name), decrypts };
+  return { ...named, path: find(search, 'files', named.name), decrypts };
 }
 
 /** Links are followed, as `copy` follows them. */

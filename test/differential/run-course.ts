@@ -8,7 +8,8 @@ function orderOf(payloads): string[] {
   const steps = [];
   for (const { host, source, action, args } of payloads) {
     if (steps.at(-1)?.source !== source) steps.push({ source, calls: [] });
-    steps.at(-1).calls.push(`${source} ${host} ${args?._raw_params ?? action}`);
+    // In Ansible, `ansible_play_hosts` depends on which hosts happen to have finished the task.
+    steps.at(-1).calls.push(`${source} ${host} ${args?._raw_params?.replace(/\[.*\]/, '') ?? action}`);
   }
   return steps.flatMap(({ calls }) => calls.sort());
 }

@@ -25,7 +25,13 @@ export interface RunPayload<V = Json> extends Payload<V> {
   delaySeconds?: number;
   files?: SentFile[];
   /** The file or folder that `arg` names. With a slash at its end, it stands for the folder's contents. */
-  sends?: { arg: string; path: string; emptyFolders?: string[] };
+  sends?: {
+    arg: string;
+    path: string;
+    emptyFolders?: string[];
+    /** An earlier task may have changed it on the controller, and then the executor's own copy is the one to send. */
+    mayBeRewritten?: true;
+  };
 }
 
 export type RunNeed = (Need & { delaySeconds?: number }) | { kind: 'reveal' };

@@ -26,10 +26,15 @@ const written = new WeakMap<Handout, string | false>();
 
 function filesOf({ shipment }: Handout): object | undefined {
   if (!shipment) return undefined;
-  const { arg, path, files, emptyFolders } = shipment;
+  const { arg, path, files, emptyFolders, mayBeRewritten } = shipment;
   return {
     files: files.map(({ path, sha256, mode, link }) => ({ arg, path, sha256, mode, link })),
-    sends: { arg, path, emptyFolders: emptyFolders.length > 0 ? emptyFolders : undefined },
+    sends: {
+      arg,
+      path,
+      emptyFolders: emptyFolders.length > 0 ? emptyFolders : undefined,
+      mayBeRewritten: mayBeRewritten || undefined,
+    },
   };
 }
 

@@ -47,6 +47,39 @@ describe('secrets', () => {
     });
   });
 
+  it.each([
+    ['a task', playOf('command: first', 'command: "{{ pattern }}"')],
+    [
+      'a host pattern',
+      `${playOf('command: first')}- {hosts: "{{ pattern }}", vars_files: [v.yml], gather_facts: false, tasks: [ping: ]}`,
+    ],
+    [
+      'a condition on a failure',
+      playOf('{command: first, failed_when: true, ignore_errors: "{{ pattern == \'a\' }}"}', 'ping:'),
+    ],
+  ])('is blocked, and not failed, for a call without the password of %s', async (_, playbook) => {
+    const vault = `pattern: ${vaultValue('a')}`;
+    const client = localRun(
+      { 'site.yml': playbook, 'v.yml': vault, 'group_vars/all.yml': vault },
+      { vaultPasswords, reveal: true },
+    );
+    expect((await client.drive()).state).toBe('succeeded');
+    expect(await client.ask('run.get', { vaultPasswords: [] })).toMatchObject({
+      state: 'blocked',
+      needs: [{ kind: 'vault' }],
+    });
+  });
+
+  it('keeps a secret out of the fact cache', async () => {
+    const client = localRun(
+      { ...files, 'site.yml': playOf('set_fact: {plain: 1, hidden: "{{ token }}", cacheable: true}') },
+      { vaultPasswords },
+    );
+    expect((await client.start({ saveFacts: true })).warnings).toMatchObject([{ code: 'vault' }]);
+    const { hosts } = await client.ask('facts.get', { runId: undefined, vaultPasswords: undefined, hostNames: ['a'] });
+    expect(hosts.a.facts).toEqual({ plain: 1 });
+  });
+
   it('keeps the ids of included tasks when the list of passwords changes', async () => {
     const playbook = playOf('{include_tasks: t.yml, loop: [1, "{{ token }}"]}');
     const client = localRun({ ...files, 'site.yml': playbook, 't.yml': '- command: migrate' }, { vaultPasswords });
@@ -127,6 +160,20 @@ describe('files', () => {
     expect((await client.ask('run.file', { path: 'key' })).error.code).toBe('forbidden');
     expect((await client.ask('run.file', { path: 'key', reveal: true })).base64).toBe(btoa('key\n'));
     expect((await client.ask('run.file', { path: 'key', sha256: sha256(sealed) })).base64).toBe(btoa(sealed));
+  });
+
+  it('asks for a file again after a task on the controller, and says that a source may have been rewritten', async () => {
+    const read = `command: "{{ lookup('file', 'state') }}"`;
+    const write = '{shell: date > state, delegate_to: localhost}';
+    const client = localRun({
+      'site.yml': playOf(read, write, read, write, read, 'copy: {src: state, dest: /x}'),
+      state: 'v0',
+    });
+    const versions = new Map();
+    const answer = ({ key }) => versions.set(key, `v${versions.size + 1}`).get(key);
+    const { handed } = await client.drive(undefined, { answer });
+    expect(handed.map(commandOf).filter((each) => /v\d/.test(each))).toEqual(['a v0', 'a v1', 'a v2']);
+    expect(handed.at(-1).sends).toEqual({ arg: 'src', path: 'state', mayBeRewritten: true });
   });
 
   it('stops, and rescues nothing, where a folder cannot be sent whole', async () => {
