@@ -2,8 +2,10 @@ import { descend } from '../diagnostics/budget.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
 import { Placeholder, Secret, TemplateText, Unknown, VaultText } from '../formats/source-values.js';
+import { InlineSecret } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
+import { DecryptedText, keptObjects } from '../python/identity.js';
 import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
@@ -59,6 +61,7 @@ const RUNNING = Symbol('running');
 export class Cell extends Lazy {
   #marks = NO_MARKS;
   #outcome: Value | Error | typeof RUNNING | undefined;
+  readonly #keepsIdentities = keptObjects() !== undefined;
 
   /**
    * @param definition Set for a variable.
@@ -81,6 +84,13 @@ export class Cell extends Lazy {
   }
 
   resolve(): Value {
+    // Ansible evaluates a variable anew for each template that reads it, which shows in the identity of its value.
+    if (keptObjects() && (this.definition || !this.#keepsIdentities))
+      return new Cell(this.raw, this.scope, this.key, this.parent, this.definition, this.ownMarks).#resolveOnce();
+    return this.#resolveOnce();
+  }
+
+  #resolveOnce(): Value {
     if (this.#outcome === undefined) this.#run();
     addMarks(this.#marks);
     const outcome = this.#outcome as Value | Error | typeof RUNNING;
@@ -119,6 +129,7 @@ export class Cell extends Lazy {
     if (raw instanceof Incomplete) return new PartlyKnownDict(this.#evaluate(raw.known) as Dict, raw.doubts);
     if (raw instanceof VaultText) return this.#decrypt(raw);
     addMarks(SECRET);
+    if (raw instanceof InlineSecret && keptObjects()) return new DecryptedText(raw.value as string, raw.envelope);
     const { value } = raw as Secret;
     if (typeof value === 'string') this.scope.place.session.fileSecrets.add(value);
     return this.#evaluate(value);
@@ -160,14 +171,14 @@ export class Cell extends Lazy {
     return new Cell(raw, this.scope, key, this, undefined, hasRead(SECRET) ? SECRET : NO_MARKS);
   }
 
-  #decrypt({ envelope, source }: VaultText): string {
+  #decrypt({ envelope, source }: VaultText): Value {
     const { project, inlineSecrets } = this.scope.place.session;
     const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(
       project.decrypt(envelope, source ?? this.#root().definition?.source ?? 'extra vars'),
     );
     addMarks(SECRET);
     inlineSecrets.add(text);
-    return text;
+    return keptObjects() ? new DecryptedText(text, envelope) : text;
   }
 
   #root(): Cell {

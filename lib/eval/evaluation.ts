@@ -7,6 +7,7 @@ import type { UnopenedFiles } from '../formats/unopened-files.js';
 import type { Plugins } from '../jinja/context.js';
 import type { PluginContext, PluginKind, PythonCall, TemplateFileOptions } from '../plugins/context.js';
 import type { Dict } from '../python/dict.js';
+import { keptObjects } from '../python/identity.js';
 import type { Value } from '../python/values.js';
 import type { RunTemplate } from '../templar/templar.js';
 import { evaluateExpression, evaluateTemplate, PLUGINS, renderFile } from '../templar/templar.js';
@@ -128,9 +129,10 @@ export class Evaluation implements PluginContext {
     return value;
   }
 
-  isInlineVault(text: string): boolean {
-    this.usesWholeScope();
-    return this.hasReadSecret() && this.scope.place.session.inlineSecrets.has(text);
+  mayBeInlineVault(text: string): boolean {
+    const { inlineSecrets } = this.scope.place.session;
+    if (inlineSecrets.has(text)) this.usesWholeScope();
+    return inlineSecrets.has(text);
   }
 
   matchHosts(pattern: string): readonly string[] {
@@ -208,7 +210,7 @@ export class Evaluation implements PluginContext {
 /** Evaluates the text of a YAML value, on a record of marks that the caller has opened for it. */
 export function evaluateText(template: TemplateText, scope: Scope, origin: Origin): Value {
   const { shared, isLegacy, observer, allowsReveal } = scope.place.session;
-  const isShareable = !isLegacy && !observer && (allowsReveal || !(template instanceof RequestText));
+  const isShareable = !isLegacy && !observer && !keptObjects() && (allowsReveal || !(template instanceof RequestText));
   return shared && isShareable
     ? shared.evaluate(template, scope, origin)
     : evaluateTextIn(template, new Evaluation(scope, origin));

@@ -44,6 +44,16 @@ export class Secret extends Placeholder {
   }
 }
 
+/** An inline vault value that a task has stored as it was. */
+export class InlineSecret extends Secret {
+  constructor(
+    text: string,
+    readonly envelope: string,
+  ) {
+    super(text);
+  }
+}
+
 /** Stands for a value that cannot be known yet. */
 export class Unknown extends Placeholder {
   readonly typeName = 'unknown';

@@ -1,6 +1,7 @@
 import { currentLimits, descend, spend } from '../diagnostics/budget.js';
 import { limitExceeded } from '../diagnostics/limits.js';
 import { typeError } from '../python/errors.js';
+import { keptObjects } from '../python/identity.js';
 import type { Value } from '../python/values.js';
 import { defined } from '../python/values.js';
 import { asUndefined } from './apply.js';
@@ -92,7 +93,7 @@ export class Template {
     context: Context,
     loader: Loader,
     previewer: Previewer,
-    mutates = this.unit.mayMutate,
+    mutates = this.#worksOnCopies(),
   ): { value: Value; gaps: Gaps } {
     const template = this.#previewed();
     const previewing = new Previewing(previewer);
@@ -126,6 +127,10 @@ export class Template {
     return this.unit.blocks;
   }
 
+  #worksOnCopies(): boolean {
+    return this.unit.mayMutate || keptObjects() !== undefined;
+  }
+
   #checkPlugins(context: Context): void {
     for (const { kind, name, source } of this.#required) {
       const fault = this.unit.environment.pluginFault(kind, name, context);
@@ -135,7 +140,7 @@ export class Template {
 
   /** The one value that the template writes, or the text of several, or `None`. It may be an `Undefined`. */
   render(context: Context, loader: Loader): Value {
-    const value = this.#attempt(context, loader, this.unit.mayMutate);
+    const value = this.#attempt(context, loader, this.#worksOnCopies());
     if (value instanceof RenderObject) throw typeError(`a ${value.typeName} cannot be the value of a template`);
     return value;
   }

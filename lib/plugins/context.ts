@@ -49,8 +49,8 @@ export interface PluginContext extends Context {
   readOnlyProjectText(): boolean;
   /** A file's bytes, decrypted and counted as a secret if it is a vault file. */
   readFile(path: string): Uint8Array;
-  /** Whether this evaluation has read a secret, and an inline vault value has this text. */
-  isInlineVault(text: string): boolean;
+  /** Whether an inline vault value that has been read has this text. */
+  mayBeInlineVault(text: string): boolean;
   matchHosts(pattern: string): readonly string[];
   /** Epoch milliseconds. */
   now(): number;

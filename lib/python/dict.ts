@@ -1,4 +1,5 @@
 import { VarforgeError } from '../diagnostics/errors.js';
+import { DecryptedText } from './identity.js';
 import { Lazy, resolved, type Slot } from './lazy.js';
 import { defined, PyObject, type Value } from './values.js';
 
@@ -9,6 +10,7 @@ export function hashKey(key: Value): HashKey {
   if (typeof key === 'string' || typeof key === 'bigint' || key === null) return key;
   if (typeof key === 'boolean') return BigInt(key);
   if (typeof key === 'number') return Number.isInteger(key) ? BigInt(key) : key;
+  if (key instanceof DecryptedText) return key.text;
   // No decoded text starts with half a surrogate pair, so this meets no string key.
   if (key instanceof PyObject && key.hashText) return `\udc00${key.typeName} ${key.hashText()}`;
   defined(key);

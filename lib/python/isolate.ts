@@ -30,7 +30,9 @@ function copyOf(value: Value & object, owned: WeakSet<object>): Value & object {
 
 function isolateSlot(slot: Slot, owned: WeakSet<object>): Slot {
   if (typeof slot !== 'object' || slot === null || owned.has(slot)) return slot;
-  return slot instanceof IsolatedMember && slot.owned === owned ? slot : new IsolatedMember(slot, owned);
+  return slot instanceof IsolatedMember && slot.owned === owned
+    ? slot.forAnotherContainer()
+    : new IsolatedMember(slot, owned);
 }
 
 class IsolatedMember extends Lazy {
@@ -41,6 +43,11 @@ class IsolatedMember extends Lazy {
     readonly owned: WeakSet<object>,
   ) {
     super();
+  }
+
+  /** Until it has been read it is no object yet, so each container that gets it makes its own. */
+  forAnotherContainer(): IsolatedMember {
+    return this.#copy === undefined ? new IsolatedMember(this.shared, this.owned) : this;
   }
 
   resolve(): Value {

@@ -1,4 +1,5 @@
 import { compareText, textLength } from './code-points.js';
+import { plainText } from './identity.js';
 import { reserveCharacters } from './strings.js';
 import { toRepr, toText } from './text.js';
 import { PyObject, type Value } from './values.js';
@@ -47,7 +48,7 @@ export class Markup extends PyObject {
 
 /** For code that takes `Markup` as any other text. */
 export function unmarked(value: Value): Value {
-  return value instanceof Markup ? value.text : value;
+  return value instanceof Markup ? value.text : plainText(value);
 }
 
 /** The value as text that is safe in HTML. `Markup` is not escaped twice. */

@@ -1,6 +1,7 @@
 import { checkLimit, nested, spend } from '../diagnostics/budget.js';
 import { equals } from './compare.js';
 import { Dict } from './dict.js';
+import { keptObjects } from './identity.js';
 import { lazyList, type Slot, slotsOf } from './lazy.js';
 import { contains } from './protocols.js';
 import type { Value } from './values.js';
@@ -18,9 +19,13 @@ export interface MergeOptions {
 
 /** A new dictionary in which `right` wins. Only members whose key is on both sides are ever resolved. */
 export function mergeDicts(left: Dict, right: Dict, options: MergeOptions): Dict {
+  // With nothing to add, the left one itself comes back, which shows as an alias in YAML (yaml-aliases-follow-identity).
+  if (right.size === 0) return left;
   // Equal dictionaries are not merged at all, so their lists are not joined (combine).
   if (left.size === 0 || equals(left, right)) return right.copy();
   spend(left.size + right.size);
+  // A member that has been read is one object in both the old dictionary and the new.
+  if (keptObjects()) for (const side of [left, right]) side.values();
   const merged = left.copy();
   if (!options.recursive && options.listMerge === 'replace') return merged.update(right);
   for (const key of right.keys()) {

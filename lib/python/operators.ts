@@ -6,6 +6,7 @@ import * as times from './datetime/arithmetic.js';
 import { TimeDelta } from './datetime/time-delta.js';
 import { typeError, unsupported } from './errors.js';
 import { percentFormat } from './format/percent.js';
+import { plainText } from './identity.js';
 import { lazyList, slotsOf } from './lazy.js';
 import { toFloat } from './numbers.js';
 import { PySet } from './set.js';
@@ -24,7 +25,8 @@ function operator(
 ): BinaryOperator {
   return (left, right) => {
     if (typeof left === 'bigint' && typeof right === 'bigint') return numbers.integers(left, right);
-    if (!isNumeric(left) || !isNumeric(right)) return others?.(left, right) ?? refuse(symbol, left, right);
+    if (!isNumeric(left) || !isNumeric(right))
+      return others?.(plainText(left), plainText(right)) ?? refuse(symbol, left, right);
     if (typeof left === 'number' || typeof right === 'number') return numbers.floats(toFloat(left), toFloat(right));
     return numbers.integers(BigInt(left), BigInt(right));
   };

@@ -1,6 +1,7 @@
 import { isNumeric } from './compare.js';
 import { Dict } from './dict.js';
 import { typeError } from './errors.js';
+import { DecryptedText } from './identity.js';
 import { parameterType } from './parameters.js';
 import { isIterable, isTruthy, iterate } from './protocols.js';
 import { toText, typeName } from './text.js';
@@ -18,6 +19,7 @@ function checkInteger(value: Value, name: string): bigint {
 /** A `str` and nothing else. */
 export const text = parameterType<string>((value, name) => {
   if (typeof value === 'string') return value;
+  if (value instanceof DecryptedText) return value.text;
   throw wrongType(name, 'text', value);
 });
 

@@ -3,6 +3,7 @@ import { textLength } from './code-points.js';
 import { equals } from './compare.js';
 import { Dict } from './dict.js';
 import { typeError } from './errors.js';
+import { DecryptedText, plainText } from './identity.js';
 import { typeName } from './text.js';
 import { defined, PyObject, type Value } from './values.js';
 
@@ -29,6 +30,7 @@ export function iterate(value: Value): readonly Value[] {
     return [...value];
   }
   if (value instanceof PyObject && value.members) return value.members();
+  if (value instanceof DecryptedText) return iterate(value.text);
   throw typeError(`a value of type ${typeName(value)} cannot be iterated over`);
 }
 
@@ -46,9 +48,11 @@ export function lengthOf(value: Value): number {
 export function contains(container: Value, member: Value): boolean {
   defined(member);
   if (typeof container === 'string') {
-    if (typeof member === 'string') return container.includes(member);
+    const text = plainText(member);
+    if (typeof text === 'string') return container.includes(text);
     throw typeError(`only text can be looked for in text, not ${typeName(member)}`);
   }
+  if (container instanceof DecryptedText) return contains(container.text, member);
   if (container instanceof Dict) return container.has(member);
   if (container instanceof PyObject && container.contains) return container.contains(member);
   const members = iterate(container);

@@ -2,6 +2,7 @@ import { Bytes } from './bytes.js';
 import { codePoints } from './code-points.js';
 import { Dict } from './dict.js';
 import { typeError, valueError } from './errors.js';
+import { DecryptedText, plainText } from './identity.js';
 import { lazyList, slotsOf } from './lazy.js';
 import { reserveMembers } from './operators.js';
 import { Range } from './range.js';
@@ -12,6 +13,8 @@ import { defined, PyObject, type Value } from './values.js';
 /** `container[key]`, or `undefined` where Python raises `LookupError` or `TypeError`. */
 export function getItem(container: Value, key: Value): Value | undefined {
   defined(key);
+  if (container instanceof DecryptedText || key instanceof DecryptedText)
+    return getItem(plainText(container), plainText(key));
   if (container instanceof Dict) return isHashable(key) ? container.get(key) : undefined;
   if (container instanceof PyObject && defined(container).item) return container.item?.(key);
   if (typeof key !== 'bigint' && typeof key !== 'boolean') return undefined;
@@ -44,6 +47,7 @@ export function getSlice(container: Value, start: Value, stop: Value, step: Valu
     return text.slice(Number(range.start), Number(range.stop));
   };
   if (typeof container === 'string') return cutText(container);
+  if (container instanceof DecryptedText) return cutText(container.text);
   if (Array.isArray(container)) return lazyList(cut(slotsOf(container)));
   if (container instanceof Tuple) return new Tuple(cut(container.items));
   if (container instanceof Bytes) return Bytes.fromLatin1(cutText(container.latin1));

@@ -14,11 +14,13 @@ import { LOOKUPS } from '../plugins/lookups/index.js';
 import { isInSecretStoreCollection } from '../plugins/lookups/secret-stores.js';
 import { ANSIBLE_TESTS } from '../plugins/tests/index.js';
 import { Dict } from '../python/dict.js';
+import { keptObjects } from '../python/identity.js';
 import { rest, restKeywords } from '../python/parameters.js';
 import { isTruthy } from '../python/protocols.js';
 import { toRepr } from '../python/text.js';
 import type { Keywords, Value } from '../python/values.js';
 import { ANSIBLE_GLOBALS } from './globals.js';
+import { invokeWithPlainText } from './identities.js';
 
 type Kind = 'filter' | 'test';
 
@@ -136,6 +138,10 @@ function dispatcher(kind: Kind, name: string): Plugin {
   const plugin: AnsiblePlugin = {
     ...(builtIn ?? { kind, name, aliases: [], collection: undefined, summary: '', params: ANY_ARGUMENTS }),
     invoke(args, keywords, context): Value {
+      if (builtIn && keptObjects() && !isProjects(kind, inProject, context))
+        return invokeWithPlainText(builtIn.name, args, keywords, (plain, named) =>
+          builtIn.invoke(plain, named, context),
+        );
       if (isProjects(kind, inProject, context) && !builtIn?.collection)
         return askCaller(kind, inProject, args, keywords, context);
       if (builtIn) return builtIn.invoke(args, keywords, context);

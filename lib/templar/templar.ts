@@ -21,6 +21,7 @@ import {
   lookupFolders,
   readTemplateFile,
 } from './file-loader.js';
+import { withIdentitiesIfNeeded } from './identities.js';
 import { outputText } from './output-text.js';
 import { ALL_PLUGINS, isBuiltIn, PLUGINS, pluginFault } from './registry.js';
 import { DEFAULT_SETTINGS, mayBeTemplate, readHeader, withOverrides } from './settings.js';
@@ -116,7 +117,7 @@ function renderDocument(
   newline: string,
   run: RunTemplate,
 ): Value {
-  const value = run(document.template, context, loaderOf(context, folders, document.settings));
+  const value = withIdentitiesIfNeeded(() => run(document.template, context, loaderOf(context, folders, document.settings)));
   if (document.trailingNewlines === 0) return value;
   const missing = (text: string): string =>
     newline.repeat(Math.max(0, document.trailingNewlines - countTrailingNewlines(text)));
@@ -148,7 +149,7 @@ export function evaluateExpression(
   const template = templates.get(conditional ? '\0conditional' : '\0expression', text, () =>
     Template.compileExpression(source, ENVIRONMENT, conditional),
   );
-  return run(template, context, loaderOf(context, inlineFolders, DEFAULT_SETTINGS));
+  return withIdentitiesIfNeeded(() => run(template, context, loaderOf(context, inlineFolders, DEFAULT_SETTINGS)));
 }
 
 function renderPath(

@@ -77,7 +77,8 @@ export class Emitter {
     const place = { inFlow: this.#flowDepth > 0, isSimpleKey, indent };
     const needsQuotes = wish === '' && tag === 'str' && implicitType(text) !== 'str';
     const style = this.layout.canonical ? '"' : settleStyle(text, needsQuotes ? "'" : wish, place);
-    if (this.layout.canonical || tag === 'binary') this.#page.token(`!!${tag}`);
+    if (tag === 'vault') this.#page.token('!vault');
+    else if (this.layout.canonical || tag === 'binary') this.#page.token(`!!${tag}`);
     else if (tag !== 'str' && style !== '') this.#page.token('!');
     if (style === '|' || style === '>') {
       writeBlockScalar(this.#page, text, style, indent, this.#step);

@@ -3,7 +3,7 @@ export type ScalarStyle = '' | "'" | '"' | '|' | '>';
 
 export interface ScalarNode {
   readonly kind: 'scalar';
-  readonly tag: 'str' | 'int' | 'float' | 'bool' | 'null' | 'timestamp' | 'binary';
+  readonly tag: 'str' | 'int' | 'float' | 'bool' | 'null' | 'timestamp' | 'binary' | 'vault';
   readonly text: string;
   /** A wish, which is granted where the text and its place allow. */
   readonly style: ScalarStyle;

@@ -5,6 +5,8 @@ import { sorted } from '../../python/compare.js';
 import { PyDate, PyDateTime } from '../../python/datetime/index.js';
 import { Dict } from '../../python/dict.js';
 import { typeError, valueError } from '../../python/errors.js';
+import { DecryptedText, keptObjects, NeedsIdentities } from '../../python/identity.js';
+import { Markup } from '../../python/markup.js';
 import { Range } from '../../python/range.js';
 import { floatText, toText, typeName } from '../../python/text.js';
 import type { PyObject, Value } from '../../python/values.js';
@@ -15,6 +17,7 @@ export interface Representation {
   /** `undefined` puts only the collections that hold nothing but plain scalars in flow style. */
   readonly flow: boolean | undefined;
   readonly style: ScalarStyle;
+  mayBeInlineVault(text: string): boolean;
 }
 
 const LONE_SURROGATE = /\p{Surrogate}/u;
@@ -36,14 +39,19 @@ function sortedKeys(dict: Dict): Value[] {
 
 /** Turns values into the nodes that Ansible's dumper would make of them. */
 export class Representer {
+  readonly #collections = new Map<object, CollectionNode>();
+  #anchors = 0;
+
   constructor(private readonly options: Representation) {}
 
   node(value: Value): YamlNode {
     spend(10);
     if (typeof value === 'string') {
       if (LONE_SURROGATE.test(value)) throw valueError('text that is not valid Unicode cannot be written as YAML');
+      if (!keptObjects() && this.options.mayBeInlineVault(value)) throw new NeedsIdentities('it may be a vault value');
       return this.#scalar('str', value);
     }
+    if (value instanceof DecryptedText) return this.#scalar('vault', value.envelope, '|');
     if (value === null) return this.#scalar('null', 'null');
     if (typeof value === 'boolean') return this.#scalar('bool', String(value));
     if (typeof value === 'bigint') return this.#scalar('int', toText(value));
@@ -52,7 +60,16 @@ export class Representer {
     if (value instanceof Bytes) {
       return this.#scalar('binary', value.buffer.toString('base64').replace(/.{1,76}/g, '$&\n'), '|');
     }
-    return nested(() => this.#collection(value));
+    return this.#alias(value) ?? nested(() => this.#collection(value));
+  }
+
+  /** Anchors are numbered in the order of their first aliases (yaml-aliases-follow-identity). */
+  #alias(value: object): CollectionNode | undefined {
+    const earlier = this.#collections.get(value);
+    if (!earlier) return undefined;
+    if (!keptObjects()) throw new NeedsIdentities('it may be one object');
+    earlier.anchor ??= `id${String(++this.#anchors).padStart(3, '0')}`;
+    return earlier;
   }
 
   #scalar(tag: ScalarNode['tag'], text: string, style = this.options.style): ScalarNode {
@@ -62,7 +79,9 @@ export class Representer {
   #collection(value: Value[] | Dict | PyObject): CollectionNode {
     const children = this.#members(value).map((member) => this.node(member));
     const flow = this.options.flow ?? children.every((child) => child.kind === 'scalar' && child.style === '');
-    return { kind: value instanceof Dict ? 'map' : 'seq', children, flow, anchor: undefined };
+    const node: CollectionNode = { kind: value instanceof Dict ? 'map' : 'seq', children, flow, anchor: undefined };
+    if (Array.isArray(value) || value instanceof Dict) this.#collections.set(value, node);
+    return node;
   }
 
   #members(value: Value[] | Dict | PyObject): readonly Value[] {
@@ -73,7 +92,7 @@ export class Representer {
         value.get(key) as Value,
       ]);
     }
-    if (value.members && !(value instanceof Range)) return value.members();
+    if (value.members && !(value instanceof Range || value instanceof Markup)) return value.members();
     throw typeError(`a value of type ${typeName(value)} cannot be written as YAML`);
   }
 }

@@ -1,3 +1,4 @@
+import { keptObjects } from '../../python/identity.js';
 import { isolate } from '../../python/isolate.js';
 import { BoundMethod } from '../../python/methods/index.js';
 import type { Value } from '../../python/values.js';
@@ -17,7 +18,7 @@ export function isMutator(value: Value | undefined): value is BoundMethod {
  * it is handed to a filter or a call, or written. What has been copied keeps its identity from then on.
  */
 export class Ownership {
-  readonly #owned = new WeakSet<object>();
+  readonly #owned = keptObjects() ?? new WeakSet<object>();
   readonly #variables = new Map<string, Value | undefined>();
 
   own(value: Value): Value {

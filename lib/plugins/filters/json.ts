@@ -4,6 +4,7 @@ import { Bytes } from '../../python/bytes.js';
 import { PyDate, PyDateTime } from '../../python/datetime/index.js';
 import { Dict } from '../../python/dict.js';
 import { typeError, unsupported, valueError } from '../../python/errors.js';
+import { DecryptedText } from '../../python/identity.js';
 import { dumpJson, type JsonBuilder, parseJson } from '../../python/json.js';
 import { flag, index, iterable, text } from '../../python/parameter-types.js';
 import { type Arguments, anything, optional, parameterType } from '../../python/parameters.js';
@@ -58,6 +59,7 @@ function keyText(key: Value): string {
 /** Keys become text before they are sorted or compared, so `1` and `'1'` are one key (json-keys-as-text). */
 function withTextKeys(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof DecryptedText) return value.text;
   if (value instanceof PyDate || value instanceof PyDateTime) return toText(value).replace(' ', 'T');
   if (value instanceof Dict) {
     spend(value.size);

@@ -7,6 +7,7 @@ import { type Arguments, anything, optional, rest } from '../../python/parameter
 import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
+import type { PluginContext } from '../context.js';
 import { type AnsiblePlugin, defineFilter } from '../define.js';
 
 const STYLES = ['', "'", '"', '|', '>'] as const;
@@ -30,8 +31,12 @@ function readVersion(numbers: readonly Value[]): string {
   throw valueError("'version' must be (1, 1) or (1, 2)");
 }
 
-function dumpOptions(given: Arguments<typeof DUMP_OPTIONS>, indent: number | undefined, flow: Value): DumpYamlOptions {
+type DumpArguments = Arguments<typeof DUMP_OPTIONS> & { indent: number | undefined; default_flow_style: Value };
+
+function dumpOptions(given: DumpArguments, context: PluginContext): DumpYamlOptions {
+  const { indent, default_flow_style: flow } = given;
   return {
+    mayBeInlineVault: (text) => context.mayBeInlineVault(text),
     indent: indent && Math.trunc(indent),
     width: given.width && Math.trunc(given.width),
     flow: flow === null ? undefined : isTruthy(flow),
@@ -67,7 +72,7 @@ export const YAML_FILTERS: readonly AnsiblePlugin[] = [
       default_flow_style: anything({ default: null }),
       ...DUMP_OPTIONS,
     },
-    run: (given) => dumpYaml(given.a, dumpOptions(given, given.indent, given.default_flow_style)),
+    run: (given, context) => dumpYaml(given.a, dumpOptions(given, context)),
   }),
   defineFilter({
     name: 'to_nice_yaml',
@@ -79,7 +84,7 @@ export const YAML_FILTERS: readonly AnsiblePlugin[] = [
       default_flow_style: anything({ default: false }),
       ...DUMP_OPTIONS,
     },
-    run: (given) => dumpYaml(given.a, dumpOptions(given, given.indent, given.default_flow_style)),
+    run: (given, context) => dumpYaml(given.a, dumpOptions(given, context)),
   }),
   defineFilter({
     name: 'from_yaml',

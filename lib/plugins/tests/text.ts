@@ -1,3 +1,4 @@
+import { DecryptedText, keptObjects, NeedsIdentities } from '../../python/identity.js';
 import { flag, text } from '../../python/parameter-types.js';
 import { anything, optional } from '../../python/parameters.js';
 import { contains, isTruthy } from '../../python/protocols.js';
@@ -67,8 +68,12 @@ export const TEXT_TESTS: readonly AnsiblePlugin[] = [
   }),
   defineTest({
     name: 'vault_encrypted',
-    summary: 'Whether the value is the text of an inline vault value that this template read.',
+    summary: 'Whether the value is an inline vault value that nothing has changed.',
     params: { value: anything() },
-    run: ({ value }, context) => typeof value === 'string' && context.isInlineVault(value),
+    run({ value }, context) {
+      if (typeof value === 'string' && !keptObjects() && context.mayBeInlineVault(value))
+        throw new NeedsIdentities('it may be a vault value');
+      return value instanceof DecryptedText;
+    },
   }),
 ];

@@ -2,6 +2,7 @@ import { Bytes } from '../bytes.js';
 import { PyDate, PyDateTime, TimeDelta } from '../datetime/index.js';
 import { PyTime } from '../datetime/time.js';
 import { Dict } from '../dict.js';
+import { DecryptedText } from '../identity.js';
 import { Range } from '../range.js';
 import { PySet } from '../set.js';
 import { Tuple } from '../tuple.js';
@@ -25,6 +26,7 @@ export function getAttribute(value: Value, name: string): Value | undefined {
   if (typeof value === 'number') return floatAttribute(value, name);
   if (typeof value !== 'object') return integerAttribute(BigInt(value), name);
   if (value === null) return undefined;
+  if (value instanceof DecryptedText) return getAttribute(value.text, name);
   const own = defined(value).attribute?.(name);
   return own === undefined ? objectMethod(value, name) : own;
 }

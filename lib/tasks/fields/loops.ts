@@ -10,6 +10,7 @@ import { previewOf } from '../../eval/unknown/previews.js';
 import { Secret, Unknown } from '../../formats/source-values.js';
 import type { Preview } from '../../jinja/preview/preview.js';
 import { Gaps } from '../../jinja/preview/preview.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { runLookup } from '../../plugins/lookups/run.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Definitions } from '../../project/definitions.js';
@@ -78,8 +79,9 @@ export function itemsOf(loop: Loop, draft: Draft): Items {
   return locating(terms.source, () => {
     const slot =
       lookup === undefined ? draft.bind(terms.value, 'loop') : new OnDemand(() => lookUpItems(lookup, loop, draft));
-    const finalized = finalizeKnown(slot, draft.scope.place.session);
-    if (finalized instanceof Unknown) throw new UnknownValue(finalized.needs);
+    const known = finalizeKnown(slot, draft.scope.place.session);
+    if (known instanceof Unknown) throw new UnknownValue(known.needs);
+    const finalized = keepingEnvelopes(known, slot, draft.scope.place.session);
     const list = finalized instanceof Secret ? finalized.value : finalized;
     if (!Array.isArray(list)) {
       const hint = list instanceof Dict ? 'Add `| dict2items`.' : 'For a lookup, write `query` in place of `lookup`.';

@@ -2,6 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { trustText, Unknown } from '../../formats/source-values.js';
@@ -28,12 +29,15 @@ function nameOf(key: Value, draft: Draft): string {
 }
 
 export const setFact: LocalAction = {
-  perform({ args: { values, readData }, draft }) {
+  perform({ args: { values, slots, readData }, draft }) {
     const { source, inherited } = draft.task;
     const isCacheable = asBoolean(revealed(values.get('cacheable') ?? false), 'cacheable');
     const entries = values
       .entries()
       .filter(([key]) => key !== 'cacheable')
+      .map(
+        ([key, value]) => [key, keepingEnvelopes(value, slots?.slot(key) ?? null, draft.scope.place.session)] as const,
+      )
       .map(([key, value]): [string, Value] => [nameOf(key, draft), inherited.isSecret ? asSecret(value) : value]);
     if (entries.length === 0) throw new VarforgeError('type', 'set_fact sets nothing');
     const facts = new Dict(entries);
