@@ -5,6 +5,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { parseBoolean } from '../../formats/boolean.js';
+import { isInside } from '../../formats/project-files.js';
 import { LocatedDict, VaultText, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
@@ -16,6 +17,9 @@ import { variablesIn } from './inheritance.js';
 import { ROLE_KEYWORDS } from './keywords.js';
 import { findRole, type RolePlace, type RoleSearch } from './role-search.js';
 import { type Written, written, writtenDict, writtenList, wrongShape } from './shapes.js';
+
+/** Unlike a missing role or task file, which fails only the hosts that include it. */
+export class MissingRolePart extends VarforgeError {}
 
 export type RolePart = 'tasks' | 'handlers' | 'defaults' | 'vars';
 
@@ -108,9 +112,12 @@ function filesOf(
 function partFiles(project: Project, place: RolePlace, part: RolePart, mention: RoleMention): readonly string[] {
   const name = mention.included?.from.get(part);
   const files = filesOf(project, posix.join(place.path, part), name, part === 'defaults' || part === 'vars');
-  if (name === undefined || files.length > 0) return files;
-  const message = `the role '${place.fullName}' has no file '${part}/${name}'`;
-  throw new VarforgeError('not-found', message, { source: mention.source, subject: name });
+  // A file of variables may be missing, and one of tasks or handlers stops the whole run (role-parts-that-are-missing).
+  if (name === undefined || part === 'defaults' || part === 'vars') return files;
+  const [file] = files;
+  if (file !== undefined && isInside(posix.join(place.path, part), file)) return files;
+  const message = `the role '${place.fullName}' has no file '${name}' in its folder '${part}'`;
+  throw new MissingRolePart('not-found', message, { source: mention.source, subject: name });
 }
 
 function readMeta(project: Project, place: RolePlace, name?: string): Dict {

@@ -5,12 +5,12 @@ import { UnknownValue } from '../../diagnostics/unknown.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { DATA, hasRead } from '../../eval/marks.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { finalizeKnown } from '../../eval/unknown/partly-known.js';
 import { previewOf } from '../../eval/unknown/previews.js';
-import { Secret, Unknown } from '../../formats/source-values.js';
+import { Secret, TemplateText, Unknown } from '../../formats/source-values.js';
 import type { Preview } from '../../jinja/preview/preview.js';
 import { Gaps } from '../../jinja/preview/preview.js';
-import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { runLookup } from '../../plugins/lookups/run.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Definitions } from '../../project/definitions.js';
@@ -55,9 +55,19 @@ export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
   };
 }
 
+const strippedTexts = new WeakMap<TemplateText, TemplateText>();
+
+/** White space around the text of a `with_*` does not count (with-strips-white-space). */
+function stripped(raw: Value): Value {
+  if (!(raw instanceof TemplateText)) return typeof raw === 'string' ? raw.trim() : raw;
+  const text = strippedTexts.get(raw) ?? new TemplateText(raw.text.trim(), raw.source);
+  strippedTexts.set(raw, text);
+  return text;
+}
+
 function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('loop')] });
-  const raw = terms.value;
+  const raw = stripped(terms.value);
   const isBare = draft.scope.place.session.isLegacy && typeof raw === 'string' && /^[A-Za-z_][\w.[\]]*$/.test(raw);
   const slot =
     isBare && draft.scope.definition(/^\w+/.exec(raw)?.[0] ?? '')
@@ -65,6 +75,7 @@ function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
       : draft.bind(raw, 'loop');
   const value = slot instanceof Lazy ? slot.resolve() : slot;
   if (lookup !== 'first_found') defined(value);
+  if (value === OMIT) throw new VarforgeError('type', 'a loop cannot be omitted');
   const isSequence = value instanceof Tuple || (value instanceof PyObject && value.typeName === 'range');
   const listed = Array.isArray(value) ? value : isSequence ? (value.members?.() ?? []) : [value];
   return runLookup(lookup, listed, undefined, evaluation, {

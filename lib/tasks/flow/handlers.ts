@@ -31,6 +31,12 @@ function taken(notifiers: Notifiers | undefined, runners: readonly Runner[]): No
   return found;
 }
 
+/** A role's handler answers to its name or topic with the role's name in front too (listen-topic-with-role-prefix). */
+function spellingsOf(name: string, { inherited }: Task): string[] {
+  const role = inherited.roleUse?.role;
+  return role ? [name, `${role.name} : ${name}`, `${role.fullName} : ${name}`] : [name];
+}
+
 /** Which handlers each host has notified. A notification with needs may not have been made. */
 export class Notifications {
   readonly #pending = new Map<Task, Notifiers>();
@@ -57,7 +63,7 @@ export class Notifications {
     const latestFirst = groups.toReversed().flat();
     const named = latestFirst.find((handler) => this.#namesOf(handler).includes(name));
     const listening = latestFirst.filter((handler) =>
-      writtenList(handler.mapping, 'listen').some(({ value }) => toText(value) === name),
+      writtenList(handler.mapping, 'listen').some(({ value }) => spellingsOf(toText(value), handler).includes(name)),
     );
     const listeners = new Map<string | Task, Task>();
     for (const handler of listening) {
@@ -126,10 +132,7 @@ export class Notifications {
             attempt(scopes.fleet.session, () => finalize(scopes.scope(undefined, handler.inherited).bind(raw, 'name'))),
           );
     if (name instanceof UnknownValue) this.#hasUnknownName = true;
-    const role = handler.inherited.roleUse?.role;
-    const prefixes = role ? ['', `${role.name} : `, `${role.fullName} : `] : [''];
-    const names =
-      name === null || isSetback(name) ? [] : prefixes.map((prefix) => prefix + toText(withoutSecrets(name)));
+    const names = name === null || isSetback(name) ? [] : spellingsOf(toText(withoutSecrets(name)), handler);
     this.#names.set(handler, names);
     return names;
   }

@@ -11,6 +11,7 @@ import { includedFileName, roleOptions, staticArguments } from '../../project/pl
 import { type Inherited, inheritBlock, withVariables } from '../../project/playbook/inheritance.js';
 import { BLOCK_KEYWORDS, checkKeywords } from '../../project/playbook/keywords.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
+import { MissingRolePart } from '../../project/playbook/role.js';
 import { writtenDict } from '../../project/playbook/shapes.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
@@ -163,7 +164,8 @@ export class Includes {
       const located = error.locatedAt(task.source);
       const fault = holdsSecret(payload.args ?? null) && !reveal ? concealedError(located, project) : located;
       if (error.code === 'limit' && payload.status !== 'deferred') throw fault;
-      if (error.code !== 'not-found' && payload.status !== 'deferred') run.policy.onFatal(fault);
+      const isFatal = error.code !== 'not-found' || error instanceof MissingRolePart;
+      if (isFatal && payload.status !== 'deferred') run.policy.onFatal(fault);
       return fault;
     }
   }
