@@ -8,6 +8,7 @@ import type { Fleet } from './fleet.js';
 import { roleDefaultLayers, roleParameterLayers, roleVariableLayers } from './layers/roles.js';
 import { hasTemplatedVarsFiles, loadVarsFiles, type VarsFiles } from './layers/vars-files.js';
 import { PLAY_MAGIC, ROLE_MAGIC, ROSTER_MAGIC, type Roster, TASK_ROSTER_MAGIC } from './magic/play.js';
+import { taskMagic } from './magic/task.js';
 
 /** What all hosts share at one point of a play. */
 interface Setting {
@@ -94,7 +95,8 @@ export class PlayScopes {
     return setting;
   }
 
-  #makeSetting({ roleUse, variables, folders }: Inherited): Setting {
+  #makeSetting(inherited: Inherited): Setting {
+    const { roleUse, variables, folders } = inherited;
     const scoped = variables.map(({ kind, definitions }) => new Layer(kind, definitions));
     const isParameter = ({ kind }: Layer): boolean => kind === 'include-params';
     // An include's variables are its tasks' own too, which shows only where dictionaries merge (hash-merge-within-a-task).
@@ -102,14 +104,16 @@ export class PlayScopes {
       ? scoped.map((layer) => (isParameter(layer) ? new Layer('block-vars', layer) : layer))
       : scoped.filter((layer) => !isParameter(layer));
     const roles = roleUse ? [roleUse.role, ...roleUse.chain.toReversed()].map(({ path }) => path) : [];
+    const searchPath = [...new Set([...roles, folders[0] as string, this.play.folder])];
     return {
       tiers: [
         ...stacked(this.play.variables.flatMap((table) => (table.size > 0 ? new Layer('play-vars', table) : []))),
         ...this.#tiersOfRole(roleUse),
         ...stacked(ofTask),
         ...stacked(scoped.filter(isParameter)),
+        ...(inherited === this.play.inherited ? [] : [taskMagic(inherited, searchPath)]),
       ],
-      searchPath: [...new Set([...roles, folders[0] as string, this.play.folder])],
+      searchPath,
     };
   }
 

@@ -15,7 +15,7 @@ import { moduleDefaultsFor } from './module-defaults.js';
 const ALSO_RAW = new Set(['add_host', 'group_by', 'set_fact']);
 const SETS_VARIABLES = new Set(['add_host', 'set_fact']);
 
-function addDictionary(slots: Dict, dictionary: Written, keyword: string, draft: Draft): boolean {
+export function addDictionary(slots: Dict, dictionary: Written, keyword: string, draft: Draft): boolean {
   return draft.field(() => slots.update(openDictionary(dictionary, keyword, draft)), dictionary.source) !== undefined;
 }
 
@@ -79,17 +79,4 @@ function secretSlot(slot: Slot): Slot {
     addMarks(SECRET);
     return resolved(slot);
   });
-}
-
-/** Merged from play, roles, blocks and task. */
-export function environmentOf(draft: Draft): Dict | undefined {
-  const { environments } = draft.task.inherited;
-  if (environments.length === 0) return undefined;
-  const merged = new Dict();
-  for (const environment of environments) {
-    const slots = new Dict();
-    addDictionary(slots, environment, 'environment', draft);
-    merged.update(finalizeMembers(slots, draft));
-  }
-  return merged.size > 0 ? merged : undefined;
 }

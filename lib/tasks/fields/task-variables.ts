@@ -74,10 +74,8 @@ const RECIPES = new Map<string, Recipe>(
     ansible_ssh_pipelining: pipelining,
     ansible_shell_executable: ({ scope }) => scope.place.session.project.config.get('DEFAULT_EXECUTABLE'),
     ansible_module_compression: () => 'ZIP_DEFLATED',
-    ansible_search_path: ({ scope }) => [...scope.place.searchPath],
     ansible_delegated_vars: (_, { delegate }) =>
       delegate && new Computed(new Dict([[delegate.name, new ScopeView(delegate.scope)]])),
-    environment: ({ task }) => task.inherited.environments.map(({ value }) => value),
   } satisfies Record<string, Recipe>),
 );
 
