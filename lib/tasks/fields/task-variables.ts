@@ -3,6 +3,9 @@ import { attempt } from '../../eval/attempt.js';
 import { Computed, isConstant } from '../../eval/cells.js';
 import { InertLayer, type Table } from '../../eval/layers.js';
 import { type Place, Scope } from '../../eval/scope.js';
+import type { AnsibleConfig } from '../../formats/ansible-config.js';
+import { settingValue } from '../../formats/options.js';
+import { isUnresolved } from '../../formats/setting-paths.js';
 import { ScopeView } from '../../hosts/hostvars.js';
 import type { Definition } from '../../project/definitions.js';
 import { Dict } from '../../python/dict.js';
@@ -54,9 +57,26 @@ function ownAddress({ host, inventory }: Place): string | undefined {
 const address: Recipe = (draft, view) =>
   connectionOf(draft, view).address ?? view.delegate?.name ?? ownAddress(draft.scope.place);
 const user: Recipe = (draft, view) => connectionOf(draft, view).user;
-const port: Recipe = (draft, view) => connectionOf(draft, view).port;
-const timeout: Recipe = ({ scope }) => BigInt(scope.place.session.project.config.get('DEFAULT_TIMEOUT'));
-const pipelining: Recipe = ({ scope }) => scope.place.session.project.config.get('ANSIBLE_PIPELINING');
+
+/** The first of the target's variables that is defined, or else the setting (connection-variables-from-settings). */
+function either(
+  names: readonly string[],
+  configured: (config: AnsibleConfig) => Value | undefined,
+): Record<string, Recipe> {
+  const recipe: Recipe = (draft, { delegate }) => {
+    const { scope } = withoutDefaults(draft, delegate?.scope ?? draft.scope);
+    const slot = names.map((name) => scope.slot(name)).find((found) => found !== undefined);
+    return slot === undefined ? (configured(scope.place.session.project.config) ?? undefined) : new Computed(slot);
+  };
+  return Object.fromEntries(names.map((name) => [name, recipe]));
+}
+
+function keyFile(config: AnsibleConfig): Value {
+  const path = config.get('DEFAULT_PRIVATE_KEY_FILE');
+  if (path === null || !isUnresolved(path)) return path;
+  const hint = "Give HOME, and any variable that the path names, in the request's `env`.";
+  throw new VarforgeError('unsupported', 'private_key_file depends on the user who runs Ansible', { hint });
+}
 
 /** Ansible gives a running task these where nothing else defines them. */
 const RECIPES = new Map<string, Recipe>(
@@ -66,14 +86,16 @@ const RECIPES = new Map<string, Recipe>(
     ansible_ssh_host: address,
     ansible_user: user,
     ansible_ssh_user: user,
-    ansible_port: port,
-    ansible_ssh_port: port,
-    ansible_timeout: timeout,
-    ansible_ssh_timeout: timeout,
-    ansible_pipelining: pipelining,
-    ansible_ssh_pipelining: pipelining,
-    ansible_shell_executable: ({ scope }) => scope.place.session.project.config.get('DEFAULT_EXECUTABLE'),
-    ansible_module_compression: () => 'ZIP_DEFLATED',
+    ...either(['ansible_ssh_port', 'ansible_port'], (config) => settingValue(config.get('DEFAULT_REMOTE_PORT'))),
+    ...either(['ansible_ssh_timeout', 'ansible_timeout'], (config) => BigInt(config.get('DEFAULT_TIMEOUT'))),
+    ...either(['ansible_ssh_pipelining', 'ansible_pipelining'], (config) => config.get('ANSIBLE_PIPELINING')),
+    ...either(['ansible_ssh_private_key_file', 'ansible_private_key_file'], keyFile),
+    ...either(['ansible_ssh_pass', 'ansible_password'], () => undefined),
+    ...either(['ansible_shell_executable'], (config) => config.get('DEFAULT_EXECUTABLE')),
+    ...either(
+      ['ansible_module_compression'],
+      (config) => config.raw('defaults', 'module_compression') ?? 'ZIP_DEFLATED',
+    ),
     ansible_delegated_vars: (_, { delegate }) =>
       delegate && new Computed(new Dict([[delegate.name, new ScopeView(delegate.scope)]])),
   } satisfies Record<string, Recipe>),
