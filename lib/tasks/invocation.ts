@@ -11,6 +11,7 @@ import type { Preview } from '../jinja/preview/preview.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Host } from '../project/inventory/index.js';
 import { shortName } from '../project/playbook/action.js';
+import type { Written } from '../project/playbook/shapes.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
@@ -117,22 +118,20 @@ export class Invocation implements TaskView {
   #findDelegate(tiers: readonly Tier[], index: number | undefined): void {
     const { draft, step } = this;
     const early = new Draft(step.task, step.scopes.scope(this.host, step.task.inherited, tiers), index);
-    for (const { value, source } of step.task.inherited.settings.get('delegate_to') ?? []) {
-      const finalized = value === '' ? OMIT : draft.field(() => early.finalize(value, 'delegate_to'), source);
-      if (finalized === OMIT) continue;
-      const name = finalized === undefined ? undefined : draft.field(() => delegateName(finalized), source);
-      this.hasUnknownDelegate = name === undefined;
-      if (name === undefined) return;
-      const { fleet } = step.run;
-      draft.needs = mergeNeeds(draft.needs, needsOf(fleet.hostDoubts, name));
-      const scope = step.scopes.scope(delegateHost(fleet, name), step.task.inherited, [
-        ...tiers,
-        originalNameTier(this.host.name),
-      ]);
-      this.delegate = { name, scope };
-      this.payload.delegateTo = holdsSecret(finalized as Value) ? asSecret(name) : name;
-      return;
-    }
+    const [{ value, source }] = step.task.inherited.settings.get('delegate_to') as [Written];
+    const finalized = value === '' ? OMIT : draft.field(() => early.finalize(value, 'delegate_to'), source);
+    if (finalized === OMIT) return;
+    const name = finalized === undefined ? undefined : draft.field(() => delegateName(finalized), source);
+    this.hasUnknownDelegate = name === undefined;
+    if (name === undefined) return;
+    const { fleet } = step.run;
+    draft.needs = mergeNeeds(draft.needs, needsOf(fleet.hostDoubts, name));
+    const scope = step.scopes.scope(delegateHost(fleet, name), step.task.inherited, [
+      ...tiers,
+      originalNameTier(this.host.name),
+    ]);
+    this.delegate = { name, scope };
+    this.payload.delegateTo = holdsSecret(finalized as Value) ? asSecret(name) : name;
   }
 
   #judge(): void {

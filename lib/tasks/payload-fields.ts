@@ -4,12 +4,13 @@ import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
 import { Draft } from './draft.js';
 import type { Arguments } from './fields/arguments.js';
-import { argumentsOf, environmentOf } from './fields/arguments.js';
+import { argumentsOf } from './fields/arguments.js';
+import { environmentOf } from './fields/environment.js';
 import { withBecomeOptions } from './fields/become-options.js';
 import { contentSlot, rendersTemplate } from './fields/content.js';
 import { optionsOf } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
-import { checkTargetKeywords } from './fields/task-variables.js';
+import { checkKeywordValues } from './fields/keyword-faults.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import type { Target } from './payload.js';
@@ -25,6 +26,7 @@ export interface Fields extends PayloadSlots {
 export function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Fields {
   const { payload, draft } = invocation;
   const { action } = payload;
+  checkKeywordValues(draft);
   const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
   const { values, provisional, written: slots, unknownSets } = args;
   payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
@@ -42,10 +44,7 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const isUndecided = isDelegated && !invocation.delegate && !draft.isClean;
   const reach = isUndecided
     ? undefined
-    : around.field(() => {
-        checkTargetKeywords(draft);
-        return targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host);
-      });
+    : around.field(() => targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host));
   for (const fault of around.faults) draft.fail(fault);
   if (local) return { args, slots, unknownSets, reach: undefined };
   const isTargetCertain = around.lastProviso.length === 0 && !(isDelegated && draft.proviso.length > 0);

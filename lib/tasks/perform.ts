@@ -19,6 +19,12 @@ import { factsEffect, isFactModule, pendingFactsEffect } from './fact-modules.js
 import type { Arguments } from './fields/arguments.js';
 import { argumentsOf } from './fields/arguments.js';
 import { flagOf } from './fields/keywords.js';
+import { withBecomeOptions } from './fields/become-options.js';
+import { rendersTemplate, templateContent } from './fields/content.js';
+import { environmentOf } from './fields/environment.js';
+import { checkKeywordValues } from './fields/keyword-faults.js';
+import { optionsOf } from './fields/keywords.js';
+import { targetOf } from './fields/target.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { SOPS_LOADER } from './local/include-vars.js';

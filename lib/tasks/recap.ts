@@ -5,6 +5,7 @@ import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import { Unknown } from '../formats/source-values.js';
 import { isInclude } from '../project/playbook/task.js';
 import { toText } from '../python/text.js';
+import type { Draft } from './draft.js';
 import { flagOf } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
 import type { Outcome } from './perform.js';
@@ -38,6 +39,13 @@ function reports({ result }: Outcome, key: string): boolean {
   return !(result instanceof Unknown) && says(result, key);
 }
 
+/** One that is at fault is still its text, which is true (faults-in-keywords). */
+function ignoresErrors(draft: Draft): boolean {
+  const { faults } = draft;
+  const ignores = flagOf(draft, 'ignore_errors');
+  return ignores ?? draft.faults !== faults;
+}
+
 export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
   const lost = invocations.find((each) => reports(each, 'unreachable'));
   if (lost)
@@ -48,7 +56,7 @@ export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
     };
   const last = invocations.findLast(({ failed }) => failed);
   if (!last) return undefined;
-  const isIgnored = invocations.every((each) => !each.failed || flagOf(each.invocation.draft, 'ignore_errors'));
+  const isIgnored = invocations.every((each) => !each.failed || ignoresErrors(each.invocation.draft));
   return { kind: 'failed', outcome: last, isIgnored };
 }
 

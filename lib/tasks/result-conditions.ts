@@ -11,8 +11,7 @@ import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
-import { settingOf } from './fields/keywords.js';
-import { asSeconds } from './fields/seconds.js';
+import { asNumber, settingOf } from './fields/keywords.js';
 
 const DEFAULT_RETRIES = 3n;
 const DEFAULT_DELAY_SECONDS = 5;
@@ -44,7 +43,7 @@ function withDefaults(given: Dict): Dict {
 }
 
 function delayOf(draft: Draft): number {
-  const seconds = asSeconds(withoutSecrets(settingOf(draft, 'delay') ?? DEFAULT_DELAY_SECONDS), 'delay');
+  const seconds = asNumber(withoutSecrets(settingOf(draft, 'delay') ?? DEFAULT_DELAY_SECONDS), 'delay');
   return seconds < 0 ? 1 : seconds;
 }
 

@@ -200,7 +200,7 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
 
   const { draft, control, items } = yield* evaluate(step, host, 'loop', () => {
     const draft = new Draft(task, scopes.scope(host, task.inherited));
-    const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop, draft))) || PLAIN_LOOP;
+    const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop.control, draft))) || PLAIN_LOOP;
     return { draft, control, items: draft.field(() => itemsOf(loop, draft)) };
   });
   const [fault] = draft.faults;

@@ -1,9 +1,17 @@
 import { sourceOfKey, writtenText } from '../../formats/source-values.js';
-import type { Dict } from '../../python/dict.js';
+import { Dict } from '../../python/dict.js';
 import { definitionsOf, NO_DEFINITIONS, type ReadonlyDefinitions } from '../definitions.js';
 import { SETTING_TYPES, type SettingName } from './keywords.js';
 import type { Role } from './role.js';
-import { checkVariableName, type Written, written, writtenDict, writtenList } from './shapes.js';
+import {
+  checkIsScalar,
+  checkVariableName,
+  type Written,
+  written,
+  writtenDict,
+  writtenList,
+  wrongShape,
+} from './shapes.js';
 
 export interface ScopedVariables {
   readonly kind: 'block-vars' | 'task-vars' | 'include-params';
@@ -82,6 +90,7 @@ function settingsWithin(outer: Inherited['settings'], mapping: Dict): Inherited[
   const settings = new Map(outer);
   for (const name of names) {
     const own = written(mapping, name);
+    if (own && SETTING_TYPES[name] === 'text') checkIsScalar(name, own);
     if (own) settings.set(name, [own, ...(outer.get(name) ?? [])]);
   }
   return settings;
@@ -90,13 +99,16 @@ function settingsWithin(outer: Inherited['settings'], mapping: Dict): Inherited[
 /** Adds a mapping's keywords, all but `vars`, whose rank depends on what the mapping is. */
 export function inherit(outer: Inherited, mapping: Dict): Inherited {
   const collections = writtenList(mapping, 'collections').flatMap(({ value }) => writtenText(value) ?? []);
+  const moduleDefaults = writtenList(mapping, 'module_defaults');
+  for (const { value, source } of moduleDefaults)
+    if (!(value instanceof Dict)) throw wrongShape('module_defaults', 'a dictionary', value, source);
   return {
     ...outer,
     settings: settingsWithin(outer.settings, mapping),
     conditions: extend(outer.conditions, writtenList(mapping, 'when')),
     tags: extend(outer.tags, writtenList(mapping, 'tags')),
     environments: extend(outer.environments, writtenList(mapping, 'environment')),
-    moduleDefaults: extend(outer.moduleDefaults, writtenList(mapping, 'module_defaults')),
+    moduleDefaults: extend(outer.moduleDefaults, moduleDefaults),
     collections: collections.length > 0 ? collections : outer.collections,
   };
 }

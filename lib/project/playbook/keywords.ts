@@ -15,6 +15,7 @@ const INHERITED_SETTINGS = {
   become_user: 'text',
   check_mode: 'boolean',
   connection: 'text',
+  debugger: 'text',
   delegate_facts: 'boolean',
   delegate_to: 'text',
   diff: 'boolean',
@@ -39,7 +40,7 @@ const words = (text: string): string[] => text.split(' ');
 
 const EVERYWHERE = [
   ...Object.keys(INHERITED_SETTINGS).filter((name) => !/^(delegate_|notify)/.test(name)),
-  ...words('collections debugger environment module_defaults name tags vars'),
+  ...words('collections environment module_defaults name tags vars'),
 ];
 
 export const ROLE_KEYWORDS = new Set([...EVERYWHERE, ...words('delegate_facts delegate_to role when')]);

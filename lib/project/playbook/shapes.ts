@@ -28,6 +28,12 @@ export function wrongShape(what: string, expected: string, value: Value, source:
   return new VarforgeError('syntax', `${what} must be ${expected}, not a ${typeName(value)}`, { source });
 }
 
+/** For keywords that take text. Ansible refuses a list or a dictionary as it loads the playbook. */
+export function checkIsScalar(keyword: string, found: Written | undefined): void {
+  if (found && (found.value instanceof Dict || Array.isArray(found.value)))
+    throw wrongShape(`'${keyword}'`, 'text', found.value, found.source);
+}
+
 export function writtenDict(mapping: Dict, keyword: string): Dict | undefined {
   const found = written(mapping, keyword);
   if (!found || found.value instanceof Dict) return found?.value as Dict | undefined;

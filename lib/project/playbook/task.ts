@@ -8,7 +8,7 @@ import { parseAction } from './action.js';
 import { type Inherited, inherit, variablesIn, withVariables } from './inheritance.js';
 import { checkKeywords, INCLUDE_KEYWORDS, LOOP_CONTROL_KEYWORDS, unknownKeyword } from './keywords.js';
 import type { Loop, Task } from './nodes.js';
-import { checkVariableName, written, writtenDict } from './shapes.js';
+import { checkIsScalar, checkVariableName, written, writtenDict } from './shapes.js';
 
 const LOCALHOST = Dict.of({ delegate_to: 'localhost' });
 
@@ -21,6 +21,7 @@ function parseLoop(mapping: LocatedDict): Loop | undefined {
   const [key, other] = mapping.keys().map(toText).filter(isLoop);
   const control = writtenDict(mapping, 'loop_control') ?? new Dict();
   checkKeywords(control, LOOP_CONTROL_KEYWORDS, 'loop_control');
+  checkIsScalar('label', written(control, 'label'));
   if (key === undefined) return undefined;
   const terms = written(mapping, key);
   if (other === undefined && terms) return { lookup: key === 'loop' ? undefined : key.slice(5), terms, control };

@@ -1,9 +1,12 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
+import { isConstant } from '../../eval/cells.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { hasRead, SECRET } from '../../eval/marks.js';
 import { parseBoolean } from '../../formats/boolean.js';
+import { writtenText } from '../../formats/source-values.js';
 import { OMIT } from '../../plugins/omit.js';
 import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
+import { written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
@@ -34,6 +37,12 @@ export function asInteger(value: Value, name: string): bigint {
   throw new VarforgeError('type', `'${name}' must be a whole number, not ${toRepr(value)}`);
 }
 
+export function asNumber(value: Value, name: string): number {
+  const number = typeof value === 'object' || value === '' ? Number.NaN : Number(value);
+  if (Number.isFinite(number)) return number;
+  throw new VarforgeError('type', `'${name}' must be a number, not ${toRepr(value)}`);
+}
+
 function converted(finalized: Value, name: SettingName): Value {
   const type = SETTING_TYPES[name];
   if (type === 'boolean') return asBoolean(revealed(finalized), name);
@@ -41,18 +50,27 @@ function converted(finalized: Value, name: SettingName): Value {
   return type === 'text' && typeof finalized !== 'object' ? toText(finalized) : finalized;
 }
 
-/** The nearest value of a keyword that is not `omit`. Text may be a secret. */
+/**
+ * After `omit`, Ansible takes what the task inherits and does not evaluate it. That is the very template which gave
+ * `omit`, unless the task itself wrote it (omit-on-inherited-keywords).
+ */
+function inheritedInstead({ task, scope }: Draft, name: SettingName): Value {
+  const inherited = task.inherited.settings.get(name)?.[written(task.mapping, name) ? 1 : 0];
+  if (!inherited || isConstant(inherited.value)) return inherited?.value ?? null;
+  const message = `after omit, Ansible takes the inherited '${name}' as it is written, without evaluating it`;
+  scope.place.session.project.warn({ code: 'template', message, source: inherited.source });
+  return writtenText(inherited.value) ?? null;
+}
+
+/** The nearest value of a keyword. Text may be a secret. */
 export function settingOf(draft: Draft, name: SettingName): Value | undefined {
-  const candidates = draft.task.inherited.settings.get(name);
-  if (!candidates) return undefined;
-  for (const { value, source } of candidates) {
-    const found = locating(source, () => {
-      const finalized = draft.finalize(value, name);
-      return finalized === OMIT || finalized === null ? finalized : converted(finalized, name);
-    });
-    if (found !== OMIT) return found ?? undefined;
-  }
-  return undefined;
+  const nearest = draft.task.inherited.settings.get(name)?.[0];
+  if (!nearest) return undefined;
+  return locating(nearest.source, () => {
+    const finalized = draft.finalize(nearest.value, name);
+    const value = finalized === OMIT ? inheritedInstead(draft, name) : finalized;
+    return value === null ? undefined : converted(value, name);
+  });
 }
 
 /** `undefined` where it is not set, or after a setback. */

@@ -23,8 +23,7 @@ import { toText, typeName } from '../../python/text.js';
 import { Tuple } from '../../python/tuple.js';
 import { defined, PyObject, type Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
-import { asBoolean } from './keywords.js';
-import { asSeconds } from './seconds.js';
+import { asBoolean, asNumber } from './keywords.js';
 
 export interface LoopControl {
   readonly variable: string;
@@ -40,7 +39,7 @@ export interface Items {
   readonly isData: boolean;
 }
 
-export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
+export function loopControlOf(control: Dict, draft: Draft): LoopControl {
   const option = (name: string): Value | undefined => {
     const value = control.has(name) ? revealed(draft.finalize(control.get(name) as Value, name)) : null;
     return value === OMIT || value === null ? undefined : value;
@@ -51,7 +50,7 @@ export function loopControlOf({ control }: Loop, draft: Draft): LoopControl {
     indexVariable: indexVariable === undefined ? undefined : checkVariableName(indexVariable),
     isExtended: asBoolean(option('extended') ?? false, 'extended'),
     showsAllItems: asBoolean(option('extended_allitems') ?? true, 'extended_allitems'),
-    pauseSeconds: asSeconds(option('pause') ?? 0n, 'pause'),
+    pauseSeconds: asNumber(option('pause') ?? 0n, 'pause'),
   };
 }
 

@@ -3,7 +3,7 @@ import { UnknownValue } from '../../diagnostics/unknown.js';
 import { lastPart } from '../../formats/plugin-names.js';
 import { findCollection, splitQualifiedName } from '../../project/collections.js';
 import { shortName } from '../../project/playbook/action.js';
-import { type Written, written, writtenDict, writtenList, wrongShape } from '../../project/playbook/shapes.js';
+import { type Written, written, writtenDict, writtenList } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
@@ -56,8 +56,7 @@ const CORE_MODULES = new Set(
 /** The sets of defaults for an action, weakest first. An inner entry replaces an outer one of the same name. */
 export function moduleDefaultsFor(action: string, draft: Draft): Written[] {
   const entries = new Map<string, Written | undefined>();
-  for (const { value, source } of draft.task.inherited.moduleDefaults) {
-    if (!(value instanceof Dict)) throw wrongShape('module_defaults', 'a dictionary', value, source);
+  for (const value of draft.task.inherited.moduleDefaults.map((defaults) => defaults.value as Dict)) {
     for (const key of value.keys().map(toText)) entries.set(moduleName(key), written(value, key));
   }
   const named = (isGroup: boolean): Written[] =>

@@ -1,6 +1,5 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { attempt } from '../../eval/attempt.js';
-import { Computed, isConstant } from '../../eval/cells.js';
+import { Computed } from '../../eval/cells.js';
 import { InertLayer, type Table } from '../../eval/layers.js';
 import { type Place, Scope } from '../../eval/scope.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
@@ -12,7 +11,6 @@ import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Target } from '../payload.js';
-import { settingOf } from './keywords.js';
 import { connectionFor } from './target.js';
 
 /** What a task's own variables are made from. It is filled in as the task is evaluated. */
@@ -23,9 +21,7 @@ export interface TaskView {
 
 type Recipe = (draft: Draft, view: TaskView) => Value | undefined;
 
-const TARGET_KEYWORDS = ['connection', 'port', 'remote_user', 'become', 'become_method', 'become_user'] as const;
-
-function withoutDefaults({ task }: Draft, { place, tiers }: Scope): Draft {
+export function withoutDefaults({ task }: Draft, { place, tiers }: Scope): Draft {
   return new Draft(
     task,
     new Scope(
@@ -33,16 +29,6 @@ function withoutDefaults({ task }: Draft, { place, tiers }: Scope): Draft {
       tiers.filter((tier) => !(tier instanceof TaskVariables)),
     ),
   );
-}
-
-/** The keywords that the defaults are made from cannot read them, and a fault counts even in one that is not used. */
-export function checkTargetKeywords(draft: Draft): void {
-  for (const keyword of TARGET_KEYWORDS) {
-    const nearest = draft.task.inherited.settings.get(keyword)?.[0];
-    if (!nearest || isConstant(nearest.value)) continue;
-    const value = attempt(draft.scope.place.session, () => settingOf(withoutDefaults(draft, draft.scope), keyword));
-    if (value instanceof VarforgeError) throw value;
-  }
 }
 
 function connectionOf(draft: Draft, { delegate }: TaskView): Target['connection'] {

@@ -3,6 +3,7 @@ import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
 import { toText } from '../../python/text.js';
 import { Draft } from '../draft.js';
+import { settingOf } from '../fields/keywords.js';
 import type { Outcome } from '../perform.js';
 import type { Batch } from './batch.js';
 import type { Runner } from './runner.js';
@@ -32,7 +33,7 @@ export function notifyHandlers(
     typeof changed === 'boolean' || loopChanged ? NO_NEEDS : changed,
   );
   const draft = new Draft(task, invocation.draft.scope);
-  const finalized = draft.field(() => draft.finalize(written.value, 'notify'), written.source);
+  const finalized = draft.field(() => settingOf(draft, 'notify') ?? []);
   if (finalized === undefined) {
     for (const handler of notifications.all) notifications.add(handler, runner, mergeNeeds(needs, draft.needs));
     return;

@@ -6,9 +6,10 @@ import type { Play } from '../../project/playbook/play.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { asBoolean } from '../fields/keywords.js';
+import { asBoolean, asNumber } from '../fields/keywords.js';
 import type { Run, Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
+import { faultsInPlayKeywords } from './early-keywords.js';
 import { flushHandlers } from './flush.js';
 import { gatherFacts } from './gathering.js';
 import { Notifications } from './handlers.js';
@@ -40,6 +41,7 @@ export class PlayRun {
   /** @returns Whether the playbook goes on. */
   *go(index: number): Walk<boolean> {
     const scopes = this.#scopes;
+    for (const fault of faultsInPlayKeywords(scopes)) this.run.policy.onFatal(fault);
     const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
     this.#members = [...members.keys()].map((name) => this.#runnerOf(name));
     this.#memberNeeds = needs;
@@ -103,7 +105,9 @@ export class PlayRun {
       added: { names: new Set(), needs: NO_NEEDS },
       notifications: new Notifications(scopes),
       roleWork: new Map(),
-      maxFailPercentage: playSetting(scopes, 'max_fail_percentage', (value) => Number.parseFloat(toText(value))),
+      maxFailPercentage: playSetting(scopes, 'max_fail_percentage', (value) =>
+        asNumber(toText(value).replace('%', ''), 'max_fail_percentage'),
+      ),
       stop: undefined,
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),
       rosterChanged: () => this.#publishRoster(runners, batch.added),

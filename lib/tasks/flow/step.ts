@@ -16,6 +16,7 @@ import { type Mishap, mishapOf } from '../recap.js';
 import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
+import { faultInScheduling } from './early-keywords.js';
 import { checkFailPercentage, describeFailure, failEveryone, failHost } from './failures.js';
 import { Includes } from './includes.js';
 import { notifyHandlers } from './notify.js';
@@ -198,6 +199,8 @@ export function emit(invocation: Invocation): void {
 export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   const step = beginStep(batch, task, position);
   const work = new TaskStep(batch, step, position);
+  const fault = faultInScheduling(task, () => batch.scopes.scope(hostOf(batch, runners[0] as Runner), task.inherited));
+  if (fault && runners[0]?.doubt.length === 0) batch.run.policy.onFatal(fault);
   const [first] = task.inherited.settings.has('run_once') || RUNS_ONCE.has(task.action.name as string) ? runners : [];
   const draft = first && new Draft(task, batch.scopes.scope(hostOf(batch, first), task.inherited));
   const isOnce = draft && flagOf(draft, 'run_once');

@@ -1,0 +1,41 @@
+// The keywords that Ansible evaluates outside any host's task. A fault in one stops the whole run (faults-in-keywords).
+import { VarforgeError } from '../../diagnostics/errors.js';
+import { attempt } from '../../eval/attempt.js';
+import { isConstant } from '../../eval/cells.js';
+import { finalize, revealed } from '../../eval/finalize.js';
+import type { Scope } from '../../eval/scope.js';
+import type { PlayScopes } from '../../hosts/play-scopes.js';
+import { OMIT } from '../../plugins/omit.js';
+import type { Task } from '../../project/playbook/nodes.js';
+import { type Written, written } from '../../project/playbook/shapes.js';
+import type { Value } from '../../python/values.js';
+import { asInteger } from '../fields/keywords.js';
+
+function faultIn({ value, source }: Written, scope: Scope, check: (value: Value) => void): VarforgeError | undefined {
+  const outcome = attempt(scope.place.session, () => check(revealed(finalize(scope.bind(value, 'keyword')))));
+  return outcome instanceof VarforgeError ? outcome.locatedAt(source) : undefined;
+}
+
+export function faultsInPlayKeywords(scopes: PlayScopes): VarforgeError[] {
+  return ['name', 'strategy', 'gather_subset', 'gather_timeout'].flatMap((keyword) => {
+    const found = written(scopes.play.mapping, keyword);
+    const check = (value: Value): void => {
+      if (keyword === 'gather_timeout' && value !== OMIT && value !== null) asInteger(value, keyword);
+    };
+    return (found && faultIn(found, scopes.scope(undefined), check)) ?? [];
+  });
+}
+
+/** These two decide which hosts get a task, so they count even where it is skipped. */
+export function faultInScheduling({ inherited }: Task, scopeOf: () => Scope): VarforgeError | undefined {
+  for (const keyword of ['run_once', 'throttle'] as const) {
+    const [nearest] = inherited.settings.get(keyword) ?? [];
+    if (!nearest || (keyword === 'run_once' ? isConstant(nearest.value) : typeof nearest.value === 'bigint')) continue;
+    const fault = faultIn(nearest, scopeOf(), (value) => {
+      if (value === OMIT) throw new VarforgeError('type', `'${keyword}' cannot be omitted`);
+      if (keyword === 'throttle') asInteger(value, keyword);
+    });
+    if (fault) return fault;
+  }
+  return undefined;
+}
