@@ -1,6 +1,7 @@
-import type { VarforgeError } from '../diagnostics/errors.js';
+import { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
+import type { Scope } from '../eval/scope.js';
 import { doubtTable } from '../eval/unknown/doubts.js';
 import { needsIn } from '../eval/unknown/partly-known.js';
 import { Unknown } from '../formats/source-values.js';
@@ -24,6 +25,7 @@ import {
   unknownLoopVariables,
 } from './fields/loops.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
+import { failedBy, faultInLabel, templatedLabel } from './loop-faults.js';
 import { type Outcome, perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
@@ -99,19 +101,18 @@ class Carried {
           new Unopened(mergeNeeds(this.#proviso?.provisoFor(undefined) ?? NO_NEEDS, open)),
         );
     }
-    if (register !== undefined && invocation.refutedBy === undefined)
-      this.#definitions.set(register, { raw: result, isData: true, proviso });
+    if (register !== undefined) this.#definitions.set(register, { raw: result, isData: true, proviso });
   }
 }
 
-function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe {
+function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe | VarforgeError {
   const conditions = writtenList(loop.control, 'break_when');
   if (conditions.length === 0) return false;
   const { refutedBy, needs, fault } = judgeConditions(
     conditions,
     new Draft(invocation.step.task, invocation.draft.scope.with(...carried.tiers)),
   );
-  if (fault && needs.length === 0) throw fault;
+  if (fault && needs.length === 0) return fault;
   return refutedBy === undefined && (needs.length === 0 || needs);
 }
 
@@ -130,6 +131,26 @@ function* evaluate<T>({ run: { live }, path, number }: Step, host: Host, part: s
 /** Whether an item's result can decide if, or when, the next one runs. */
 function goesItemByItem({ mapping, loop, inherited }: Task): boolean {
   return mapping.has('until') || inherited.settings.has('retries') || loop?.control.has('break_when') === true;
+}
+
+/** The task's result is then the fault alone (faults-in-loop-control). */
+function endedBy(fault: VarforgeError, invocations: readonly LoopedOutcome[]): TaskOutcome {
+  const last = failedBy(invocations.at(-1) as LoopedOutcome, fault);
+  const result = Dict.of({ failed: true, exception: '(traceback unavailable)', msg: fault.message });
+  return {
+    invocations: invocations.with(-1, last),
+    result: () => (last.failed ? result : new Unknown([last.invocation.resultNeed()])),
+  };
+}
+
+/** A fault in `loop_control` fails the task before any item, and whatever its conditions say. */
+function* runUncontrolledLoop(step: Step, host: Host, doubt: readonly Need[], fault: VarforgeError): Walk<TaskOutcome> {
+  const outcome = yield* evaluate(step, host, 'loop', () => {
+    const invocation = new Invocation(step, { host, tiers: NO_TIERS, doubt });
+    [invocation.refutedBy, invocation.doubt, invocation.draft.faults] = [false, doubt, []];
+    return perform(invocation);
+  });
+  return endedBy(fault, [outcome]);
 }
 
 function* runItems(
@@ -157,6 +178,7 @@ function* runItems(
       yield { ...ofLoop, host, tiers, doubt, item: { value: items.values[later] as Value, index: later } };
     }
   }
+  const label = templatedLabel(task);
   const looksAhead = run.live && control.pauseSeconds === 0 && !goesItemByItem(task);
   for (const [index, value] of items.values.entries()) {
     if (index > 0) run.live?.delay(host.name, control.pauseSeconds);
@@ -170,10 +192,13 @@ function* runItems(
       item: { value, index },
     };
     const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
-    invocations.push(Object.assign(outcome, { loopVariables: variables }));
     carried.add(outcome);
+    const scope = (): Scope => outcome.invocation.draft.scope.with(...carried.tiers, new Layer('local', variables));
+    const fault = label && (yield* evaluate(step, host, `label ${index}`, () => faultInLabel(task, label, scope())));
+    invocations.push(Object.assign(fault ? failedBy(outcome, fault) : outcome, { loopVariables: variables }));
     if (!task.loop?.control.has('break_when')) continue;
     const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
+    if (ends instanceof VarforgeError) return endedBy(ends, invocations);
     if (ends === true) break;
     if (ends !== false) [doubt, isLoopInDoubt] = [mergeNeeds(doubt, ends), true];
   }
@@ -198,13 +223,16 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
   const { loop } = task;
   if (!loop) return single(yield* carryOut(step, { host, tiers: NO_TIERS, doubt }));
 
-  const { draft, control, items } = yield* evaluate(step, host, 'loop', () => {
+  const { draft, control, items, faults } = yield* evaluate(step, host, 'loop', () => {
     const draft = new Draft(task, scopes.scope(host, task.inherited));
-    const control = (loop.control.size > 0 && draft.field(() => loopControlOf(loop.control, draft))) || PLAIN_LOOP;
-    return { draft, control, items: draft.field(() => itemsOf(loop, draft)) };
+    const items = draft.field(() => itemsOf(loop, draft));
+    const { faults } = draft;
+    const isControlled = loop.control.size > 0 && items?.values.length !== 0;
+    const control = (isControlled && draft.field(() => loopControlOf(loop.control, draft))) || PLAIN_LOOP;
+    return { draft, control, items, faults };
   });
   const [fault] = draft.faults;
-  if (fault) return yield* runBrokenLoop(step, host, doubt, fault);
+  if (fault) return yield* (faults.length > 0 ? runBrokenLoop : runUncontrolledLoop)(step, host, doubt, fault);
   const { proviso } = draft;
   let preview: Preview | undefined;
   const previewOnce = (): Preview => (preview ??= previewLoop(loop, draft));

@@ -47,7 +47,7 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
         saved?.payload(payload, step);
         complete &&= payload.status !== 'deferred';
         // Such a payload has no `error`, so nothing else would say why its host goes no further.
-        if (payload.status === 'ready')
+        if (payload.status === 'ready' || payload.status === 'skipped')
           for (const fault of payload.faults) fleet.session.project.warn(fault.toDiagnostic());
         writer.member(payloadJson(payload, encoder));
       },
