@@ -1,8 +1,8 @@
-import type { Task } from '../../project/playbook/nodes.js';
-import { Dict } from '../../python/dict.js';
+import type { Host } from '../../project/inventory/index.js';
 import type { Value } from '../../python/values.js';
 import type { Invocation } from '../invocation.js';
 import type { Batch, Position } from './batch.js';
+import { describeTask } from './failed-task.js';
 import type { Runner } from './runner.js';
 
 /** Halts a host until a `rescue` takes it, or for good. */
@@ -14,16 +14,14 @@ export function failHost(batch: Batch, runner: Runner, { isRescued }: Position):
   batch.rosterChanged();
 }
 
-function describeTask({ mapping, register }: Task, { payload }: Invocation): Dict {
-  const name = mapping.has('name') ? payload.name : '';
-  return Dict.of({ name, action: payload.action, args: payload.args ?? new Dict(), register: register ?? null });
-}
-
-/** Gives a `rescue` its `ansible_failed_task` and `ansible_failed_result`. */
-export function describeFailure({ run }: Batch, invocation: Invocation, result: Value): void {
+/**
+ * Gives a `rescue` its `ansible_failed_task` and `ansible_failed_result`.
+ * @param first The first host that met the task.
+ */
+export function describeFailure({ run }: Batch, invocation: Invocation, result: Value, first: Host): void {
   const { task } = invocation.step;
   const layer = run.fleet.layerToChange(invocation.host.name, 'set-fact');
-  layer.define('ansible_failed_task', { raw: describeTask(task, invocation), source: task.source, isData: true });
+  layer.define('ansible_failed_task', { raw: describeTask(invocation, first), source: task.source, isData: true });
   layer.define('ansible_failed_result', { raw: result, source: task.source, isData: true });
 }
 

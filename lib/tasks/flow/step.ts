@@ -2,6 +2,7 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { addProviso, observed } from '../../eval/session.js';
 import { Unknown } from '../../formats/source-values.js';
+import type { Host } from '../../project/inventory/index.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { isInclude } from '../../project/playbook/task.js';
 import type { Value } from '../../python/values.js';
@@ -49,6 +50,7 @@ class TaskStep {
     private readonly batch: Batch,
     private readonly step: Step,
     private readonly position: Position,
+    private readonly first: Host,
   ) {
     this.#includes = isInclude(step.task.action.name) ? new Includes(batch, step, position) : undefined;
   }
@@ -175,7 +177,7 @@ class TaskStep {
     this.#applyEffects();
     for (const { runner, invocation, result } of this.#failures) {
       if (runner.halt === 'unreachable') continue;
-      if (position.isRescued) describeFailure(batch, invocation, result);
+      if (position.isRescued) describeFailure(batch, invocation, result, this.first);
       failHost(batch, runner, position);
       for (const other of others) failHost(batch, other, { ...position, isRescued: false });
     }
@@ -198,11 +200,12 @@ export function emit(invocation: Invocation): void {
 
 export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   const step = beginStep(batch, task, position);
-  const work = new TaskStep(batch, step, position);
-  const fault = faultInScheduling(task, () => batch.scopes.scope(hostOf(batch, runners[0] as Runner), task.inherited));
+  const firstHost = hostOf(batch, runners[0] as Runner);
+  const work = new TaskStep(batch, step, position, firstHost);
+  const fault = faultInScheduling(task, () => batch.scopes.scope(firstHost, task.inherited));
   if (fault && runners[0]?.doubt.length === 0) batch.run.policy.onFatal(fault);
   const [first] = task.inherited.settings.has('run_once') || RUNS_ONCE.has(task.action.name as string) ? runners : [];
-  const draft = first && new Draft(task, batch.scopes.scope(hostOf(batch, first), task.inherited));
+  const draft = first && new Draft(task, batch.scopes.scope(firstHost, task.inherited));
   const isOnce = draft && flagOf(draft, 'run_once');
   if (draft?.proviso.length) addProviso(batch.run.fleet.session, 'variables', draft.proviso);
   if (first && (isOnce || RUNS_ONCE.has(task.action.name as string))) {
