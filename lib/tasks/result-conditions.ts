@@ -7,7 +7,6 @@ import { Unknown } from '../formats/source-values.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import type { Dict } from '../python/dict.js';
 import { isTruthy } from '../python/protocols.js';
-import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
@@ -50,7 +49,6 @@ function delayOf(draft: Draft): number {
 class Judge {
   needs: readonly Need[];
   fault: VarforgeError | undefined;
-  retryAfter: number | undefined;
 
   constructor(
     private readonly draft: Draft,
@@ -83,61 +81,75 @@ class Judge {
     this.needs = mergeNeeds(this.needs, needs);
     if (needs.length > 0) return needs;
     this.fault = fault;
+    if (fault && keyword !== 'until') this.set(`${keyword}_result`, fault.message);
     return fault ? undefined : true;
   }
+}
 
-  /** Whether the retries run out. Without `liveAttempt`, each attempt is taken to give the same result. */
-  exhaustsRetries(failed: boolean, liveAttempt: number | undefined): boolean {
-    const { task } = this.draft;
-    const hasUntil = writtenList(task.mapping, 'until').length > 0;
-    const given = task.inherited.settings.has('retries')
-      ? this.draft.field(() => settingOf(this.draft, 'retries'))
-      : undefined;
-    const retries = (given as bigint | undefined) ?? (hasUntil ? DEFAULT_RETRIES : 0n);
-    if (retries <= 0n) return false;
-    checkLimit('hostTasks', retries);
-    const readsAttempts = writtenList(task.mapping, 'until').some(({ value }) => /attempts/.test(toText(value)));
-    const last = BigInt(liveAttempt ?? (readsAttempts ? retries + 1n : 1n));
-    for (let attempt = BigInt(liveAttempt ?? 1); attempt <= last; attempt++) {
-      this.set('attempts', attempt);
-      if ((hasUntil ? this.holds('until') : !failed) !== false) return false;
-    }
-    if (liveAttempt !== undefined && liveAttempt <= retries) {
-      this.retryAfter = this.draft.field(() => delayOf(this.draft));
-      if (this.retryAfter !== undefined) return false;
-    }
-    this.set('attempts', retries);
-    return true;
-  }
+function retriesOf(draft: Draft): bigint {
+  const { task } = draft;
+  const given = task.inherited.settings.has('retries') ? draft.field(() => settingOf(draft, 'retries')) : undefined;
+  const retries =
+    (given as bigint | undefined) ?? (writtenList(task.mapping, 'until').length > 0 ? DEFAULT_RETRIES : 0n);
+  checkLimit('hostTasks', retries);
+  return retries;
 }
 
 export function hasConditions({ task: { mapping } }: Draft): boolean {
   return mapping.has('changed_when') || mapping.has('failed_when') || mapping.has('until') || mapping.has('retries');
 }
 
-/** @param given Finalized. */
-export function judgeResult(given: Dict | Unknown, draft: Draft, liveAttempt?: number): JudgedResult {
-  draft.scope.place.session.asker?.taskHasRun();
-  if (given instanceof Unknown && !hasConditions(draft)) return { result: given, failed: false, changed: given.needs };
+interface Attempt {
+  readonly judge: Judge;
+  readonly failed: boolean;
+  readonly changed: Maybe;
+  /** Whether Ansible would try again, if it had retries left. */
+  readonly isWanting: boolean;
+}
+
+/** @param number Absent for a task that is never retried. Its conditions see it (attempts-in-result-conditions). */
+function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | undefined): Attempt {
   const judge = new Judge(draft, given instanceof Unknown ? given : withDefaults(given));
   const { result } = judge;
   const reported = (key: string): boolean => !(result instanceof Unknown) && says(result, key);
+  const isRetried = number !== undefined && !reported('unreachable');
   const isJudged = !reported('skipped') && !reported('unreachable');
+  if (isRetried) judge.set('attempts', number);
 
   const changedWhen = isJudged ? judge.holds('changed_when') : undefined;
   if (typeof changedWhen === 'boolean') judge.set('changed', changedWhen);
   const failedWhen = isJudged ? judge.holds('failed_when') : undefined;
   if (typeof failedWhen === 'boolean') for (const key of ['failed', 'failed_when_result']) judge.set(key, failedWhen);
-  let failed = failedWhen === undefined ? reported('failed') : failedWhen === true;
-  failed = (isJudged && judge.exhaustsRetries(failed, liveAttempt)) || failed || judge.fault !== undefined;
-  if (failed) markFailed(judge);
+  const failed = failedWhen === undefined ? reported('failed') : failedWhen === true;
+  const isDone = !isRetried || (judge.holds('until') ?? !failed) !== false;
   return {
-    result: judge.needs.length > 0 ? new Unknown(judge.needs) : result,
-    failed,
+    judge,
+    failed: failed || judge.fault !== undefined,
     changed: changedWhen ?? (result instanceof Unknown ? result.needs : reported('changed')),
-    fault: judge.fault,
-    retryAfter: judge.retryAfter,
+    isWanting: !isDone && !judge.fault,
   };
+}
+
+/**
+ * @param given Finalized.
+ * @param liveAttempt Without it, each attempt is taken to give the same result.
+ */
+export function judgeResult(given: Dict | Unknown, draft: Draft, liveAttempt?: number): JudgedResult {
+  draft.scope.place.session.asker?.taskHasRun();
+  if (given instanceof Unknown && !hasConditions(draft)) return { result: given, failed: false, changed: given.needs };
+  const retries = retriesOf(draft);
+  let number = BigInt(liveAttempt ?? 1);
+  let last = judgeAttempt(given, draft, retries > 0n ? number : undefined);
+  while (liveAttempt === undefined && last.isWanting && number <= retries) last = judgeAttempt(given, draft, ++number);
+
+  const { judge, changed, isWanting } = last;
+  const retryAfter = isWanting && number <= retries ? draft.field(() => delayOf(draft)) : undefined;
+  const isExhausted = isWanting && retryAfter === undefined;
+  if (isExhausted) judge.set('attempts', retries);
+  const failed = last.failed || isExhausted;
+  if (failed) markFailed(judge);
+  const result = judge.needs.length > 0 ? new Unknown(judge.needs) : judge.result;
+  return { result, failed, changed, fault: judge.fault, retryAfter };
 }
 
 function markFailed(judge: Judge): void {
