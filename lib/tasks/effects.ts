@@ -39,6 +39,8 @@ export type Effect = (
       readonly kind: 'inventory';
       readonly change: (inventory: Inventory) => void;
       readonly addedHost?: string | undefined;
+      /** Each membership and variable that it sets, under a key of its own. */
+      readonly settings?: ReadonlyMap<string, Value> | undefined;
     }
   | {
       readonly kind: 'groups';

@@ -38,6 +38,8 @@ export interface InvocationOptions {
   readonly item?: { readonly value: Value; readonly index: number } | undefined;
   /** From 1. Set in a live run, where each attempt under `until` has a result of its own. */
   readonly attempt?: number | undefined;
+  /** What earlier items will have set in the inventory. */
+  readonly pending?: ReadonlyMap<string, Value> | undefined;
 }
 
 export function invocationId({ path }: Step, { host, item, attempt = 1 }: InvocationOptions): string {
@@ -50,6 +52,7 @@ export class Invocation implements TaskView {
   readonly payload: TaskPayload;
   readonly host: Host;
   readonly attempt: number | undefined;
+  readonly pending: InvocationOptions['pending'];
   delegate: TaskView['delegate'];
   hasUnknownDelegate = false;
   /** What decides whether it runs. Empty where it surely does. */
@@ -69,6 +72,7 @@ export class Invocation implements TaskView {
     const { task, scopes } = step;
     this.host = host;
     this.attempt = options.attempt;
+    this.pending = options.pending;
     this.doubt = doubt;
     this.hasOwnDoubt = options.isLoopInDoubt ?? false;
     this.proviso = options.proviso ?? NO_NEEDS;

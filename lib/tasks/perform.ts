@@ -24,6 +24,7 @@ import { rendersTemplate, templateContent } from './fields/content.js';
 import { environmentOf } from './fields/environment.js';
 import { checkKeywordValues } from './fields/keyword-faults.js';
 import { optionsOf } from './fields/keywords.js';
+import { settingOf } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
@@ -134,11 +135,16 @@ function effectsIfReached(invocation: Invocation, args: Arguments): readonly Eff
   return amendedEffects(effects, (definition) => ({ ...definition, doubt }));
 }
 
+function isAsync(draft: Draft): boolean {
+  return draft.task.mapping.has('async') && Boolean(settingOf(draft, 'async'));
+}
+
 function performLocally(invocation: Invocation, action: LocalAction, args: Arguments): Outcome | undefined {
   const { payload, draft, step } = invocation;
   const done = draft.field(() => {
     for (const proviso of args.provisional.values()) addMarks(provisoMarks(proviso));
-    const outcome = action.perform({ run: step.run, draft, host: payload.host, args });
+    if (isAsync(draft)) throw new VarforgeError('type', `${payload.action} cannot run with 'async'`);
+    const outcome = action.perform({ run: step.run, draft, host: payload.host, args, pending: invocation.pending });
     return outcome.failure
       ? { ...outcome, failure: concealIfSecret(outcome.failure, draft.scope.place.session) }
       : outcome;

@@ -78,6 +78,7 @@ function loopResult(invocations: readonly LoopedOutcome[]): Dict | Unknown {
 
 /** What the items of a loop set, for those after them. */
 class Carried {
+  readonly inventory = new Map<string, Value>();
   readonly #definitions: Definitions = new Map();
   #doubts: Tier[] = [];
   #proviso: Tier | undefined;
@@ -92,6 +93,7 @@ class Carried {
     for (const effect of effectsIfReached) {
       if (effect.kind === 'define')
         for (const [name, definition] of effect.definitions) this.#definitions.set(name, definition);
+      if (effect.kind === 'inventory') for (const [key, value] of effect.settings ?? []) this.inventory.set(key, value);
       if (effect.kind === 'doubt') this.#doubts = [new Layer(effect.layer, doubtTable([effect.doubt]))];
       const open =
         effect.kind === 'proviso' ? effect.needs : effect.kind === 'define' ? provisoOf(effect.definitions) : NO_NEEDS;
@@ -190,6 +192,7 @@ function* runItems(
       doubt,
       isLoopInDoubt,
       item: { value, index },
+      pending: carried.inventory,
     };
     const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
     carried.add(outcome);

@@ -1,8 +1,9 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Need } from '../../diagnostics/unknown.js';
-import type { Dict } from '../../python/dict.js';
+import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
+import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import type { Effect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
@@ -13,6 +14,8 @@ export interface LocalCall {
   readonly draft: Draft;
   readonly host: string;
   readonly args: Arguments;
+  /** What the earlier items of its loop will have set in the inventory, as in an effect's `settings`. */
+  readonly pending?: ReadonlyMap<string, Value> | undefined;
 }
 
 export interface DeferredCall extends LocalCall {
@@ -37,6 +40,11 @@ export interface LocalAction {
   perform(call: LocalCall): LocalOutcome;
   /** What it might do, where it is deferred. */
   doubt?(call: DeferredCall, needs: readonly Need[]): readonly Effect[];
+}
+
+/** A failure that is the action's result, so that `failed_when` can overrule it (failures-that-are-results). */
+export function reportedFailure(failure: VarforgeError, more: Readonly<Record<string, Value>> = {}): LocalOutcome {
+  return { result: Dict.of({ failed: true, msg: failure.message, ...more }), failure };
 }
 
 export function checkOptions(action: string, args: Dict, allowed: readonly string[]): void {

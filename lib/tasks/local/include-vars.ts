@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { nested } from '../../diagnostics/budget.js';
+import type { DiagnosticCode } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
@@ -24,7 +25,7 @@ import type { Draft } from '../draft.js';
 import { type Effect, makingUnknown } from '../effects.js';
 import { asBoolean, asInteger } from '../fields/keywords.js';
 import type { LocalCall } from './action.js';
-import { checkOptions, type LocalAction } from './action.js';
+import { checkOptions, type LocalAction, reportedFailure } from './action.js';
 
 const FILE_OPTIONS = ['file', '_raw_params'];
 const FOLDER_OPTIONS = ['dir', 'depth', 'files_matching', 'ignore_files', 'extensions', 'ignore_unknown_extensions'];
@@ -78,12 +79,16 @@ function filesInFolder(args: Dict, draft: Draft): string[] {
   });
 }
 
-function filesOf(args: Dict, draft: Draft): string[] {
+function checkFileOptions(args: Dict): void {
   checkOptions('include_vars', args, [...FILE_OPTIONS, ...FOLDER_OPTIONS, 'name', 'hash_behaviour']);
   const name = args.get('file') ?? args.get('_raw_params') ?? null;
   if (name !== null && FOLDER_OPTIONS.some((option) => args.has(option))) {
     throw new VarforgeError('type', 'include_vars takes the options of a file or of a directory, not both');
   }
+}
+
+function filesOf(args: Dict, draft: Draft): string[] {
+  const name = args.get('file') ?? args.get('_raw_params') ?? null;
   if (args.has('dir')) return filesInFolder(args, draft);
   if (name === null || name === '') throw new VarforgeError('type', "include_vars needs 'file' or 'dir'");
   return [requireFile(new Evaluation(draft.scope, { path: () => [] }), 'vars', toText(name).replace(/\n+$/, ''))];
@@ -109,15 +114,30 @@ function definitionsOf(paths: readonly string[], args: Dict, { task, scope }: Dr
   return merged;
 }
 
+const UNREADABLE: readonly DiagnosticCode[] = ['not-found', 'syntax', 'type'];
+
+/** A file that is missing or broken is the task's result, and defines nothing. */
+function load(args: Dict, draft: Draft): { paths: string[]; definitions: Definitions; failure?: VarforgeError } {
+  try {
+    const paths = filesOf(args, draft);
+    return { paths, definitions: definitionsOf(paths, args, draft) };
+  } catch (error) {
+    if (!(error instanceof VarforgeError) || !UNREADABLE.includes(error.code)) throw error;
+    return { paths: [], definitions: definitionsOf([], args, draft), failure: error };
+  }
+}
+
 export const includeVars: LocalAction = {
   perform({ args: { values }, draft }) {
     const args = revealed(values) as Dict;
-    const paths = filesOf(args, draft);
-    const definitions = definitionsOf(paths, args, draft);
+    checkFileOptions(args);
+    const { paths, definitions, failure } = load(args, draft);
+    const effects: Effect[] = [{ kind: 'define', layer: 'include-vars', definitions }];
+    const found = { ansible_included_var_files: paths, ansible_facts: rawValues(definitions) };
     addMarks(provisoMarks(provisoOf(definitions)));
     return {
-      result: Dict.of({ ansible_included_var_files: paths, ansible_facts: rawValues(definitions) }),
-      effects: [{ kind: 'define', layer: 'include-vars', definitions }],
+      ...(failure ? reportedFailure(failure, { message: failure.message, ...found }) : { result: Dict.of(found) }),
+      effects,
     };
   },
 

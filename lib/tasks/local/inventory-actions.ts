@@ -8,13 +8,13 @@ import { previewOf } from '../../eval/unknown/previews.js';
 import { Unknown } from '../../formats/source-values.js';
 import { define } from '../../project/definitions.js';
 import { type Address, splitPort } from '../../project/inventory/address.js';
-import type { Inventory } from '../../project/inventory/index.js';
+import type { Group, Host, Inventory } from '../../project/inventory/index.js';
 import { equals } from '../../python/compare.js';
 import { Dict } from '../../python/dict.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import type { Effect } from '../effects.js';
-import { checkOptions, type LocalAction, type LocalCall } from './action.js';
+import { checkOptions, type LocalAction, type LocalCall, reportedFailure } from './action.js';
 
 const NAME_OPTIONS = ['name', 'hostname', 'host'];
 const GROUP_OPTIONS = ['groupname', 'groups', 'group'];
@@ -70,6 +70,21 @@ function isVariable(key: Value): boolean {
   return !['name', 'hostname', 'groupname', 'groups'].includes(key as string);
 }
 
+type Setting = readonly [what: readonly string[], wanted: Value, present: Value | undefined];
+
+/** A task has changed the inventory only if neither that nor an earlier item had it all (add-host-twice-in-a-loop). */
+function compared(
+  { pending }: LocalCall,
+  list: readonly Setting[],
+): { changed: boolean; settings: Map<string, Value> } {
+  const keyed = list.map(([what, wanted, present]) => ({ key: JSON.stringify(what), wanted, present }));
+  const changed = keyed.some(({ key, wanted, present }) => {
+    const earlier = pending?.has(key) ? pending.get(key) : present;
+    return earlier === undefined || !equals(withoutSecrets(earlier), withoutSecrets(wanted));
+  });
+  return { changed, settings: new Map(keyed.map(({ key, wanted }) => [key, wanted])) };
+}
+
 export const addHost: LocalAction = {
   perform(call) {
     const { args, draft, run } = call;
@@ -79,15 +94,17 @@ export const addHost: LocalAction = {
     if (port) variables.set('ansible_ssh_port', port);
     const { inventory: before } = run.fleet;
     const known = before.hosts.get(name);
-    const changed =
-      !known ||
-      groups.some((group) => !before.groups.get(group)?.hosts.has(known)) ||
-      variables
+    const { changed, settings } = compared(call, [
+      [['host', name], true, known && true],
+      ...groups.map(
+        (group): Setting => [['member', group, name], true, known && before.groups.get(group)?.hosts.has(known)],
+      ),
+      ...variables
         .entries()
-        .some(
-          ([key, value]) =>
-            !equals(withoutSecrets(known.variables.get(toText(key))?.raw ?? null), withoutSecrets(value)),
-        );
+        .map(
+          ([key, value]): Setting => [['variable', name, toText(key)], value, known?.variables.get(toText(key))?.raw],
+        ),
+    ]);
     const change = (inventory: Inventory): void => {
       const host = inventory.addHost(name);
       if (!known) inventory.addToGroup(inventory.all, host);
@@ -102,7 +119,7 @@ export const addHost: LocalAction = {
       for (const group of groups) inventory.addToGroup(inventory.addGroup(group), host);
     };
     const result = Dict.of({ changed, add_host: Dict.of({ host_name: name, groups, host_vars: variables }) });
-    return { result, effects: [{ kind: 'inventory', change, addedHost: changed ? name : undefined }] };
+    return { result, effects: [{ kind: 'inventory', change, settings, addedHost: changed ? name : undefined }] };
   },
 
   doubt(call, needs): Effect[] {
@@ -134,12 +151,25 @@ export const groupBy: LocalAction = {
   perform(call) {
     const { host: hostName, run } = call;
     checkOptions('group_by', call.args.values, ['key', 'parents']);
+    if (!call.args.values.has('key'))
+      return reportedFailure(new VarforgeError('type', "group_by needs the option 'key'"));
     const key = nameOption(call, ['key']);
     if (typeof key !== 'string' || key === '') throw new VarforgeError('type', "group_by needs text as its 'key'");
     const spelt = (written: Value): string => toText(written).replaceAll(' ', '-');
     const [name, parents] = [spelt(key), [nameOption(call, ['parents']) ?? 'all'].flat().map(spelt)];
     const { inventory: before } = run.fleet;
-    const changed = !before.groups.get(before.groupName(name))?.hosts.has(before.host(hostName) as never);
+    const groupOf = (written: string): Group | undefined => before.groups.get(before.groupName(written));
+    const known = groupOf(name);
+    const { changed, settings } = compared(call, [
+      [['member', name, hostName], true, known?.hosts.has(before.host(hostName) as Host)],
+      ...parents.map(
+        (parent): Setting => [
+          ['child', parent, name],
+          true,
+          known && [...known.parents].includes(groupOf(parent) as Group),
+        ],
+      ),
+    ]);
     const change = (inventory: Inventory): void => {
       const group = inventory.addGroup(name);
       for (const parent of parents) inventory.addChild(inventory.addGroup(parent), group);
@@ -147,7 +177,7 @@ export const groupBy: LocalAction = {
     };
     return {
       result: Dict.of({ changed, add_group: name, parent_groups: parents }),
-      effects: [{ kind: 'inventory', change }],
+      effects: [{ kind: 'inventory', change, settings }],
     };
   },
 

@@ -11,7 +11,7 @@ import { Undefined, type Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import { holds } from '../fields/conditions.js';
 import { asBoolean, asInteger } from '../fields/keywords.js';
-import { checkOptions, type LocalAction, type LocalCall } from './action.js';
+import { checkOptions, type LocalAction, type LocalCall, reportedFailure } from './action.js';
 
 function failure(message: Value): VarforgeError {
   const clear = revealed(message);
@@ -115,10 +115,18 @@ function refuseSpread(draft: Draft): void {
 }
 
 export const setStats: LocalAction = {
-  perform({ args: { values } }) {
+  perform({ args: { values }, draft }) {
     checkOptions('set_stats', values, ['data', 'per_host', 'aggregate']);
-    const data = values.get('data') ?? new Dict();
-    if (!(revealed(data) instanceof Dict)) throw new VarforgeError('type', "set_stats needs a dictionary as 'data'");
+    const given = values.get('data') ?? new Dict();
+    if (!(revealed(given) instanceof Dict))
+      return reportedFailure(new VarforgeError('type', "set_stats needs a dictionary as 'data'"));
+    const written = draft.task.action.inline.get('data');
+    // Its keys are templates, where the task itself wrote them (templated-keys).
+    const keyOf = (key: Value): Value =>
+      typeof key === 'string' && written instanceof Dict
+        ? refuseSecretName(draft.finalize(trustText(key), 'data'), 'a key', draft.scope.place.session)
+        : key;
+    const data = given instanceof Dict ? new Dict(given.entries().map(([key, value]) => [keyOf(key), value])) : given;
     const flag = (name: string, otherwise: boolean): boolean =>
       asBoolean(revealed(values.get(name) ?? otherwise), name);
     const stats = Dict.of({ data, per_host: flag('per_host', false), aggregate: flag('aggregate', true) });
