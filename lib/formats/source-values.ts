@@ -85,7 +85,11 @@ export function writtenText(value: Value | undefined): string | undefined {
 export class LocatedDict extends Dict {
   readonly #keySources = new Map<Value, Source>();
 
-  constructor(readonly source: Source) {
+  /** @param unsafeTexts Those that its file marks `!unsafe`, which are otherwise like any text without a template. */
+  constructor(
+    readonly source: Source,
+    readonly unsafeTexts?: ReadonlySet<string>,
+  ) {
     super();
   }
 

@@ -37,7 +37,7 @@ const ENVIRONMENT: Environment = {
       [plugin.name, ...plugin.aliases].map((name) => [name, new GlobalFunction(plugin as Plugin)] as const),
     ),
   ).set('omit', OMIT),
-  embedding: { functions: new Set(['lookup', 'query', 'q']), isTemplate: mayBeTemplate, evaluate: evaluateTemplate },
+  embedding: { functions: new Set(['lookup', 'query', 'q']), isTemplate: mayBeTemplate, evaluate: evaluateEmbedded },
   isBuiltIn,
   pluginFault,
   outputText,
@@ -130,6 +130,10 @@ function renderDocument(
 /** Evaluates the text of a YAML value. The result may be an `Undefined`, `OMIT` or a container that is still lazy. */
 export function evaluateTemplate(text: string, context: PluginContext, run = RENDER): Value {
   return prepareTemplate(text, context, run)(context);
+}
+
+function evaluateEmbedded(text: string, context: PluginContext): Value {
+  return context.config.get('ALLOW_EMBEDDED_TEMPLATES') ? evaluateTemplate(text, context) : text;
 }
 
 /** As `evaluateTemplate`, for many contexts of one project. */

@@ -4,7 +4,6 @@ import { attempt, isSetback, Provisional, presumed } from '../../eval/attempt.js
 import type { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { translateLegacyCondition } from '../../eval/legacy.js';
-import { DATA, hasRead } from '../../eval/marks.js';
 import { previewOf, TemplatedSlot } from '../../eval/unknown/previews.js';
 import { TemplateText, writtenText } from '../../formats/source-values.js';
 import { type Gaps, weaker } from '../../jinja/preview/preview.js';
@@ -15,6 +14,7 @@ import { defined, type Value } from '../../python/values.js';
 import type { RunTemplate } from '../../templar/templar.js';
 import { evaluateExpression } from '../../templar/templar.js';
 import type { Draft } from '../draft.js';
+import { refuseUnsafe, requireTrusted } from './trusted-text.js';
 
 const HINT =
   'Write a test, such as `| bool`, `| length > 0` or `is truthy`. To keep the old behaviour, set ' +
@@ -40,20 +40,16 @@ function expressionValue(text: string, draft: Draft): Value {
 function conditionValue(raw: Value, draft: Draft): Value {
   const text = writtenText(raw)?.trim();
   if (!text) return text ?? revealed(draft.finalize(raw, 'when'));
-  const isWrapped = raw instanceof TemplateText && /^\{[{%].*[%}]\}$/s.test(text);
+  const isWrapped = raw instanceof TemplateText && /^\{[{%#].*[#%}]\}$/s.test(text);
   if (!isWrapped && !(draft.scope.place.session.allowsBrokenConditionals && /\{[{%]/.test(text))) {
+    refuseUnsafe(text, draft, 'the condition');
     return expressionValue(text, draft);
   }
-  const value = revealed(draft.finalize(new TemplateText(text, (raw as TemplateText).source), 'when'));
+  const template = new TemplateText(text, (raw as TemplateText).source);
+  const value = revealed(draft.finalize(template, 'when'));
   if (typeof value !== 'string' || value.trim() === '') return value;
-  if (!hasRead(DATA)) return expressionValue(value, draft);
-  throw new VarforgeError(
-    'template',
-    'the condition gives text that may come from a host or a file, which is never evaluated',
-    {
-      hint: 'Write the condition without {{ }}.',
-    },
-  );
+  requireTrusted([value], template, draft, 'the condition');
+  return expressionValue(value, draft);
 }
 
 /** Evaluates one condition, inside the caller's own attempt. */

@@ -11,6 +11,7 @@ import { Undefined, type Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import { holds } from '../fields/conditions.js';
 import { asBoolean, asInteger } from '../fields/keywords.js';
+import { requireTrusted } from '../fields/trusted-text.js';
 import { checkOptions, type LocalAction, type LocalCall, reportedFailure } from './action.js';
 
 function failure(message: Value): VarforgeError {
@@ -18,15 +19,16 @@ function failure(message: Value): VarforgeError {
   return new VarforgeError('failed', (Array.isArray(clear) ? clear : [clear]).map(toText).join('\n'));
 }
 
-function refuseData(what: string): void {
-  if (!hasRead(DATA)) return;
-  throw new VarforgeError('template', `${what} may come from a host or a file, and such text is never evaluated`);
-}
-
 function shownVariable({ args, draft }: LocalCall): Dict {
   const written = finalize(args.slots?.slot('var') ?? null);
   const expression = toText(refuseSecretName(written, "debug's 'var'", draft.scope.place.session));
-  refuseData("debug's 'var'");
+  const { inline, beneath } = draft.task.action;
+  requireTrusted(
+    [expression],
+    [inline.get('var') ?? null, ...beneath.map(({ value }) => value)],
+    draft,
+    "debug's 'var'",
+  );
   const evaluation = new Evaluation(draft.scope, { path: () => [draft.label('var')] });
   const value = (): Value => {
     const found = evaluation.evaluateExpression(expression);
@@ -72,7 +74,12 @@ function assertionsOf(raw: Value, draft: Draft): Value[] {
   if (!(raw instanceof TemplateText) || !/^\{\{.*\}\}$/s.test(raw.text.trim())) return [raw];
   const value = revealed(draft.finalize(raw, 'that'));
   if (!Array.isArray(value)) return [raw];
-  if (value.some((member) => typeof member === 'string')) refuseData("assert's 'that'");
+  requireTrusted(
+    value.filter((member) => typeof member === 'string'),
+    raw,
+    draft,
+    "assert's 'that'",
+  );
   return value.map((member) => (typeof member === 'string' ? trustText(member) : member));
 }
 
@@ -111,7 +118,11 @@ export const assert: LocalAction = {
 /** Conditions that came through `args` are evaluated only if nothing in the arguments is data. */
 function refuseSpread(draft: Draft): void {
   for (const { value } of draft.task.action.beneath) draft.finalize(value, 'args');
-  refuseData("assert's 'that'");
+  if (!hasRead(DATA)) return;
+  throw new VarforgeError(
+    'template',
+    "assert's 'that' may come from a host or a file, and such text is never evaluated",
+  );
 }
 
 export const setStats: LocalAction = {
