@@ -83,13 +83,11 @@ export function writtenText(value: Value | undefined): string | undefined {
 
 /** A mapping that remembers where it and its keys were written. */
 export class LocatedDict extends Dict {
+  /** The texts in it, at any depth, that are marked `!unsafe`. As values they are like any without a template. */
+  unsafeTexts: readonly string[] | undefined;
   readonly #keySources = new Map<Value, Source>();
 
-  /** @param unsafeTexts Those that its file marks `!unsafe`, which are otherwise like any text without a template. */
-  constructor(
-    readonly source: Source,
-    readonly unsafeTexts?: ReadonlySet<string>,
-  ) {
+  constructor(readonly source: Source) {
     super();
   }
 

@@ -46,7 +46,7 @@ const ANCHOR_NAME = /^[\w-]+$/;
 export class ValueBuilder {
   /** `undefined` while the anchored value is still being built. */
   readonly #anchors = new Map<string, Anchored | undefined>();
-  readonly #unsafeTexts = new Set<string>();
+  readonly #unsafeTexts: string[] = [];
   #written = 0;
   #aliased = 0;
   #depth = 0;
@@ -95,11 +95,14 @@ export class ValueBuilder {
     const unsafe = node.tag === '!unsafe' && this.options.trusted;
     const templated = outerTemplated && !unsafe;
     const tag = unsafe || node.tag === '!' ? undefined : node.tag?.replace(STANDARD_TAG, '');
-    if (unsafe && isScalar(node)) this.#unsafeTexts.add(node.source.trim());
+    if (unsafe && isScalar(node)) this.#unsafeTexts.push(node.source.trim());
     if (isScalar(node)) return this.#scalar(node, tag, templated);
     this.#deepest = Math.max(this.#deepest, ++this.#depth);
+    const unsafeBefore = this.#unsafeTexts.length;
     const value = isMap(node) ? this.#mapping(node, templated) : this.#sequence(node, templated);
     this.#depth--;
+    if (value instanceof LocatedDict && this.#unsafeTexts.length > unsafeBefore)
+      value.unsafeTexts = this.#unsafeTexts.slice(unsafeBefore);
     return tag === undefined ? value : this.#at(node, () => taggedCollection(tag, value));
   }
 
@@ -136,7 +139,7 @@ export class ValueBuilder {
   }
 
   #emptyDict(node: YAMLMap.Parsed): Dict {
-    return this.options.trusted ? new LocatedDict(this.#sourceOf(node), this.#unsafeTexts) : new Dict();
+    return this.options.trusted ? new LocatedDict(this.#sourceOf(node)) : new Dict();
   }
 
   #key(node: ParsedNode, mayBeEmpty: boolean): Value {

@@ -37,7 +37,7 @@ function textsBehind(raw: Value, { scope }: Draft): Set<string> {
 }
 
 export function refuseUnsafe(text: string, { task: { mapping } }: Draft, what: string): void {
-  if (mapping instanceof LocatedDict && mapping.unsafeTexts?.has(text))
+  if (mapping instanceof LocatedDict && mapping.unsafeTexts?.includes(text))
     throw new VarforgeError('template', `${what} is marked !unsafe, and such text is never evaluated`);
 }
 

@@ -5,6 +5,7 @@ import { asSecret, finalize, holdsSecret, withoutSecrets } from '../../eval/fina
 import { parseBoolean } from '../../formats/boolean.js';
 import { Secret, Unknown } from '../../formats/source-values.js';
 import type { Fleet } from '../../hosts/fleet.js';
+import type { Definitions } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';
 import { mappingsIn, written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
@@ -12,7 +13,7 @@ import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { enterPlay } from './loading.js';
 
-/** It is evaluated before any host runs, and sees only the earlier answers (prompt-defaults). */
+/** It is evaluated before any host runs, and sees no prompt's answer (prompt-defaults). */
 function defaultAnswer(raw: Value, play: Play, fleet: Fleet): Value {
   const scope = enterPlay(fleet, play).scope(undefined);
   const value = attempt(fleet.session, () => finalize(scope.bind(raw, 'vars_prompt')));
@@ -39,11 +40,13 @@ function answerTo(prompt: Dict, name: string, play: Play, fleet: Fleet): Value {
 export function answerPrompts(play: Play, fleet: Fleet): void {
   const list = written(play.mapping, 'vars_prompt');
   const prompts = list?.value instanceof Dict ? { ...list, value: [list.value] } : list;
+  const definitions: Definitions = new Map();
   for (const prompt of mappingsIn(prompts, 'prompt')) {
     const { source } = prompt;
     if (!prompt.has('name')) throw new VarforgeError('syntax', "the prompt has no 'name'", { source });
     const name = toText(prompt.get('name') as Value);
-    if (fleet.options.extraVariables.has(name)) continue;
-    play.variables.push(new Map([[name, { raw: answerTo(prompt, name, play, fleet), source }]]));
+    if (!fleet.options.extraVariables.has(name))
+      definitions.set(name, { raw: answerTo(prompt, name, play, fleet), source });
   }
+  play.variables.push(definitions);
 }
