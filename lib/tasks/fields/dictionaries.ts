@@ -69,13 +69,18 @@ export function openDictionary({ value: raw, source }: Written, keyword: string,
   const isNothing = value === null || value === '' || (Array.isArray(value) && value.length === 0);
   if (value === OMIT || (isNothing && keyword === 'environment' && !isBare)) return new Dict();
 
-  const parsed = typeof value === 'string' ? dictInText(value) : undefined;
-  if (!(parsed instanceof Dict) && keyword === 'environment' && !isBare) {
+  if (keyword === 'environment' && !isBare) {
     finalize(value);
     const message = 'this environment is no dictionary, so Ansible leaves it out';
-    session.project.warn({ code: 'type', message, source, hint: 'Merge a list of dictionaries with `| combine`.' });
+    session.project.warn({
+      code: 'type',
+      message,
+      source,
+      hint: 'Merge a list with `| combine`, or read text with `| from_yaml`.',
+    });
     return new Dict();
   }
+  const parsed = typeof value === 'string' ? dictInText(value) : undefined;
   if (!(parsed instanceof Dict))
     throw new VarforgeError('type', `${keyword} must be a dictionary, received ${typeName(value)}`);
   warn('is the text of a dictionary', 'Give the dictionary itself, or add `| from_yaml`.');

@@ -39,7 +39,7 @@ function checkKeyword(draft: Draft, name: SettingName): void {
   const value = settingOf(OF_THE_TARGET.has(name) ? withoutDefaults(draft, draft.scope) : draft, name);
   if (value === undefined) return;
   if (name === 'delay') asNumber(withoutSecrets(value), name);
-  if (name === 'debugger' && !DEBUGGER_CHOICES.includes(value))
+  if (name === 'debugger' && typeof value === 'string' && !DEBUGGER_CHOICES.includes(value))
     throw new VarforgeError('type', `'debugger' must be one of ${DEBUGGER_CHOICES.join(', ')}, not ${toRepr(value)}`);
 }
 

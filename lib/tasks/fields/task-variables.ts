@@ -11,6 +11,7 @@ import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Target } from '../payload.js';
+import { settingOf } from './keywords.js';
 import { connectionFor } from './target.js';
 
 /** What a task's own variables are made from. It is filled in as the task is evaluated. */
@@ -42,7 +43,12 @@ function ownAddress({ host, inventory }: Place): string | undefined {
 
 const address: Recipe = (draft, view) =>
   connectionOf(draft, view).address ?? view.delegate?.name ?? ownAddress(draft.scope.place);
-const user: Recipe = (draft, view) => connectionOf(draft, view).user;
+const user: Recipe = (draft, view) => {
+  const { type, user: remote } = connectionOf(draft, view);
+  if (type !== 'local') return remote;
+  const configured = draft.scope.place.session.project.config.get('DEFAULT_REMOTE_USER');
+  return settingOf(withoutDefaults(draft, draft.scope), 'remote_user') ?? configured ?? undefined;
+};
 
 /** The first of the target's variables that is defined, or else the setting (connection-variables-from-settings). */
 function either(
