@@ -13,6 +13,7 @@ import { type Inherited, inherit, nothingInherited, variablesIn, withVariables }
 import { checkKeywords, PLAY_KEYWORDS } from './keywords.js';
 import type { Node, Task } from './nodes.js';
 import type { Play } from './play.js';
+import { playArgumentCheck } from './play-arguments.js';
 import { mappingsIn, type Written, written, writtenList } from './shapes.js';
 import { unopenedTask } from './task.js';
 import { type Loading, TaskLoader, unlessFaulty } from './task-loader.js';
@@ -144,6 +145,10 @@ function loadPlay(loading: Loading, mapping: LocatedDict, outer: Inherited, impo
   // Imported roles rank in the order in which Ansible reads the sections, and it reads `tasks` last.
   const section = (keyword: string): Node[] => loader.tasks(written(mapping, keyword), play.inherited);
   const [before, after, tasks] = [section('pre_tasks'), section('post_tasks'), section('tasks')];
-  play.sections.push(before, [...roleNodes, ...tasks], after);
+  play.sections.push(
+    [...unlessFaulty(loading, () => playArgumentCheck(play, loading)), ...before],
+    [...roleNodes, ...tasks],
+    after,
+  );
   return play;
 }
