@@ -20,22 +20,49 @@ export function samplesOf<T>(defaultCount: number, generate: (random: Random, in
   return Array.from({ length: Number(count) }, (_, index) => generate(random, index));
 }
 
-/** The text of both responses. ansible-core is slow, so its own stays in the temporary folder, beside the project. */
+export interface Question {
+  readonly files: Files;
+  readonly request: { readonly env?: object | undefined };
+}
+
+function projectOf({ files, request }: Question): string {
+  const digest = createHash('sha256').update(JSON.stringify([files, request]));
+  return join(tmpdir(), 'varforge-differential', digest.digest('hex').slice(0, 16));
+}
+
+/** ansible-core is slow, so its answers stay in the temporary folder, and it starts once for all with equal settings. */
+export function askAnsible(questions: readonly Question[]): void {
+  const batches = new Map<string, Question[]>();
+  for (const question of questions.filter((each) => !existsSync(`${projectOf(each)}.json`))) {
+    const settings = JSON.stringify([question.files['ansible.cfg'], question.request.env]);
+    batches.set(settings, [...(batches.get(settings) ?? []), question]);
+    for (const [path, text] of Object.entries(question.files)) {
+      mkdirSync(dirname(join(projectOf(question), path)), { recursive: true });
+      writeFileSync(join(projectOf(question), path), text);
+    }
+  }
+  for (const batch of batches.values()) {
+    const input = batch.map((each) => JSON.stringify({ project: projectOf(each), ...each.request })).join('\n');
+    const options = { input, maxBuffer: 2 ** 30, stdio: 'pipe', encoding: 'utf8' } as const;
+    const answers = execFileSync('test/oracle/oracle', ['--batch'], options).split('\n');
+    for (const [index, question] of batch.entries()) writeFileSync(`${projectOf(question)}.json`, answers[index]);
+  }
+}
+
+/** The text of both responses. */
 export async function askBoth(
   files: Files,
-  fields: object,
+  request: object,
 ): Promise<{ expected: string; actual: string; project: string }> {
-  const digest = createHash('sha256').update(JSON.stringify([files, fields]));
-  const project = join(tmpdir(), 'varforge-differential', digest.digest('hex').slice(0, 16));
-  const [request, kept] = [JSON.stringify({ project, ...fields }), `${project}.json`];
-  if (!existsSync(kept)) {
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(project, path)), { recursive: true });
-      writeFileSync(join(project, path), text);
-    }
-    writeFileSync(kept, execFileSync('test/oracle/oracle', { input: request, maxBuffer: 2 ** 30, stdio: 'pipe' }));
-  }
-  return { expected: readFileSync(kept, 'utf8'), actual: (await execute(request, localBackend({}))).text(), project };
+  askAnsible([{ files, request }]);
+  const project = projectOf({ files, request });
+  const actual = await execute(JSON.stringify({ project, ...request }), localBackend({}));
+  return { expected: readFileSync(`${project}.json`, 'utf8'), actual: actual.text(), project };
+}
+
+function show(title: string, [expected, actual]: readonly (string | undefined)[]): void {
+  process.exitCode = 1;
+  console.log(`${title}\n  ansible-core ${expected?.slice(0, 400)}\n  varforge     ${actual?.slice(0, 400)}`);
 }
 
 const tally = { checks: 0, different: 0 };
@@ -55,13 +82,45 @@ export async function compareChecks(files: Files, request: object, describe = (k
     tally.checks++;
     if (isDeepStrictEqual(expected[key], found[key])) continue;
     tally.different++;
-    process.exitCode = 1;
-    const shown =
+    show(
+      `${project} ${describe(key)}`,
       key === 'request'
         ? [texts.expected, texts.actual]
-        : [expected[key], found[key]].map((each) => JSON.stringify(each));
-    console.log(
-      `${project} ${describe(key)}\n  ansible-core ${shown[0]?.slice(0, 400)}\n  varforge     ${shown[1]?.slice(0, 400)}`,
+        : [expected[key], found[key]].map((each) => JSON.stringify(each)),
     );
   }
+}
+
+/** For playbooks, in which one difference brings others: prints the first, and counts the playbooks of each kind. */
+export async function compareAll(questions: readonly Question[]): Promise<void> {
+  askAnsible(questions);
+  const counts = { same: 0, 'both refuse': 0, 'ansible-core crashes': 0, 'varforge cannot know': 0, different: 0 };
+  for (const { files, request } of questions) {
+    const { project, ...texts } = await askBoth(files, request);
+    const [expected, actual] = [texts.expected, texts.actual].map((text) => checksOf(request, JSON.parse(text)));
+    const found = asRecorded(actual, expected);
+    const differing = [...new Set([...Object.keys(expected), ...Object.keys(found)])].filter(
+      (key) => !isDeepStrictEqual(expected[key], found[key]),
+    );
+    // A payload that is deferred, and an answer of `unsupported`, say that Varforge does not know.
+    const isAdmitted = /"status":"deferred"|"error":\{"code":"unsupported"/.test(texts.actual);
+    const key =
+      differing.find((each) => each === 'request') ??
+      differing.find((each) => !each.endsWith(' order')) ??
+      differing[0];
+    if (expected.request?.error === 'oracle') counts['ansible-core crashes']++;
+    else if (expected.request && found.request && !isAdmitted) counts['both refuse']++;
+    else if (key === undefined) counts.same++;
+    else {
+      counts[isAdmitted ? 'varforge cannot know' : 'different']++;
+      if (!isAdmitted)
+        show(
+          `${project} ${key}`,
+          key === 'request'
+            ? [texts.expected, texts.actual]
+            : [expected[key], found[key]].map((each) => JSON.stringify(each)),
+        );
+    }
+  }
+  console.log(counts);
 }
