@@ -38,8 +38,6 @@ export interface InvocationOptions {
   readonly item?: { readonly value: Value; readonly index: number } | undefined;
   /** From 1. Set in a live run, where each attempt under `until` has a result of its own. */
   readonly attempt?: number | undefined;
-  /** What earlier items will have set in the inventory. */
-  readonly pending?: ReadonlyMap<string, Value> | undefined;
 }
 
 export function invocationId({ path }: Step, { host, item, attempt = 1 }: InvocationOptions): string {
@@ -52,9 +50,10 @@ export class Invocation implements TaskView {
   readonly payload: TaskPayload;
   readonly host: Host;
   readonly attempt: number | undefined;
-  readonly pending: InvocationOptions['pending'];
   delegate: TaskView['delegate'];
   hasUnknownDelegate = false;
+  /** Whether it fails before Ansible has evaluated `ignore_errors`. */
+  failsEarly = false;
   /** What decides whether it runs. Empty where it surely does. */
   doubt: readonly Need[];
   /** Whether any of that is its own, and not only of the way to it. */
@@ -72,7 +71,6 @@ export class Invocation implements TaskView {
     const { task, scopes } = step;
     this.host = host;
     this.attempt = options.attempt;
-    this.pending = options.pending;
     this.doubt = doubt;
     this.hasOwnDoubt = options.isLoopInDoubt ?? false;
     this.proviso = options.proviso ?? NO_NEEDS;

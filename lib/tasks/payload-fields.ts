@@ -26,7 +26,8 @@ export interface Fields extends PayloadSlots {
 export function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Fields {
   const { payload, draft } = invocation;
   const { action } = payload;
-  checkKeywordValues(draft);
+  invocation.failsEarly = draft.faults.length > 0;
+  checkKeywordValues(invocation);
   const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
   const { values, provisional, written: slots, unknownSets } = args;
   payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
@@ -39,6 +40,7 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   // A local action needs neither an environment nor a target, but a fault in either fails it.
   const around = new Draft(draft.task, draft.scope, invocation.options.item?.index);
   const environment = action === 'gather_facts' ? undefined : environmentOf(around);
+  invocation.failsEarly ||= around.faults.length > 0;
   const [hasUnknownEnvironment, isEnvironmentCertain] = [!around.isClean, around.proviso.length === 0];
   const isDelegated = draft.task.inherited.settings.has('delegate_to');
   const isUndecided = isDelegated && !invocation.delegate && !draft.isClean;

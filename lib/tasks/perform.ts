@@ -137,7 +137,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
   const done = draft.field(() => {
     for (const proviso of args.provisional.values()) addMarks(provisoMarks(proviso));
     if (isAsync(draft)) throw new VarforgeError('type', `${payload.action} cannot run with 'async'`);
-    const outcome = action.perform({ run: step.run, draft, host: payload.host, args, pending: invocation.pending });
+    const outcome = action.perform({ run: step.run, draft, host: payload.host, args, pending: step.pending });
     return outcome.failure
       ? { ...outcome, failure: concealIfSecret(outcome.failure, draft.scope.place.session) }
       : outcome;
@@ -153,7 +153,11 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     );
     draft.scope = draft.scope.with(...layers);
   }
-  const judged = judgeResult(withNoLog(done.result, invocation), draft, invocation.attempt);
+  const judge = (result: Dict): JudgedResult => judgeResult(withNoLog(result, invocation), draft, invocation.attempt);
+  // Only once the task is over is it known to change the inventory, and then it is judged again (inventory-changes).
+  const isLate = hasConditions(draft) && done.effects?.some(({ kind }) => kind === 'inventory');
+  const early = isLate ? judge(done.result.copy().set('changed', false)) : undefined;
+  const judged = early?.failed || early?.retryAfter !== undefined ? early : judge(done.result);
   if (judged.result instanceof Unknown) {
     draft.needs = mergeNeeds(draft.needs, judged.result.needs);
     return undefined;

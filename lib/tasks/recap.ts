@@ -5,9 +5,9 @@ import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import { Unknown } from '../formats/source-values.js';
 import { isInclude } from '../project/playbook/task.js';
 import { toText } from '../python/text.js';
-import type { Draft } from './draft.js';
-import { flagOf } from './fields/keywords.js';
+import { flagAsWritten, flagOf } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
+import type { Invocation } from './invocation.js';
 import type { Outcome } from './perform.js';
 import { says } from './result-conditions.js';
 import type { Step } from './run.js';
@@ -39,11 +39,8 @@ function reports({ result }: Outcome, key: string): boolean {
   return !(result instanceof Unknown) && says(result, key);
 }
 
-/** One that is at fault is still its text, which is true (faults-in-keywords). */
-function ignoresErrors(draft: Draft): boolean {
-  const { faults } = draft;
-  const ignores = flagOf(draft, 'ignore_errors');
-  return ignores ?? draft.faults !== faults;
+function ignoresErrors({ draft, failsEarly }: Invocation): boolean {
+  return (failsEarly ? flagAsWritten(draft.task, 'ignore_errors') : flagOf(draft, 'ignore_errors')) === true;
 }
 
 export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
@@ -56,7 +53,7 @@ export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
     };
   const last = invocations.findLast(({ failed }) => failed);
   if (!last) return undefined;
-  const isIgnored = invocations.every((each) => !each.failed || ignoresErrors(each.invocation.draft));
+  const isIgnored = invocations.every((each) => !each.failed || ignoresErrors(each.invocation));
   return { kind: 'failed', outcome: last, isIgnored };
 }
 

@@ -5,7 +5,7 @@ import { withoutSecrets } from '../eval/finalize.js';
 import { Layer } from '../eval/layers.js';
 import { Unknown } from '../formats/source-values.js';
 import { writtenList } from '../project/playbook/shapes.js';
-import type { Dict } from '../python/dict.js';
+import { Dict } from '../python/dict.js';
 import { isTruthy } from '../python/protocols.js';
 import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
@@ -52,7 +52,7 @@ class Judge {
 
   constructor(
     private readonly draft: Draft,
-    readonly result: Dict | Unknown,
+    public result: Dict | Unknown,
   ) {
     this.needs = result instanceof Unknown ? result.needs : NO_NEEDS;
   }
@@ -82,6 +82,8 @@ class Judge {
     if (needs.length > 0) return needs;
     this.fault = fault;
     if (fault && keyword !== 'until') this.set(`${keyword}_result`, fault.message);
+    else if (fault && !(this.result instanceof Unknown))
+      this.result = Dict.of({ msg: `Task failed: ${fault.message}`, changed: false });
     return fault ? undefined : true;
   }
 }
@@ -125,7 +127,10 @@ function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | unde
   return {
     judge,
     failed: failed || judge.fault !== undefined,
-    changed: changedWhen ?? (result instanceof Unknown ? result.needs : reported('changed')),
+    changed:
+      judge.result !== result
+        ? false
+        : (changedWhen ?? (result instanceof Unknown ? result.needs : reported('changed'))),
     isWanting: !isDone && !judge.fault,
   };
 }

@@ -5,6 +5,7 @@ import type { PlayScopes } from '../hosts/play-scopes.js';
 import type { Task } from '../project/playbook/nodes.js';
 import type { Play } from '../project/playbook/play.js';
 import type { Dict } from '../python/dict.js';
+import type { Value } from '../python/values.js';
 import type { LiveRun } from './live/live-run.js';
 import type { TaskPayload } from './payload.js';
 import type { WalkPolicy } from './policy.js';
@@ -55,4 +56,6 @@ export interface Step {
   readonly number: number;
   /** Whether a `rescue` would catch its failure. */
   readonly isRescued: boolean;
+  /** What earlier hosts and items will have set in the inventory once the step ends, as in an effect's `settings`. */
+  readonly pending: Map<string, Value>;
 }

@@ -78,7 +78,6 @@ function loopResult(invocations: readonly LoopedOutcome[]): Dict | Unknown {
 
 /** What the items of a loop set, for those after them. */
 class Carried {
-  readonly inventory = new Map<string, Value>();
   readonly #definitions: Definitions = new Map();
   #doubts: Tier[] = [];
   #proviso: Tier | undefined;
@@ -93,7 +92,6 @@ class Carried {
     for (const effect of effectsIfReached) {
       if (effect.kind === 'define')
         for (const [name, definition] of effect.definitions) this.#definitions.set(name, definition);
-      if (effect.kind === 'inventory') for (const [key, value] of effect.settings ?? []) this.inventory.set(key, value);
       if (effect.kind === 'doubt') this.#doubts = [new Layer(effect.layer, doubtTable([effect.doubt]))];
       const open =
         effect.kind === 'proviso' ? effect.needs : effect.kind === 'define' ? provisoOf(effect.definitions) : NO_NEEDS;
@@ -120,7 +118,10 @@ function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe | 
 
 function* carryOut(step: Step, options: InvocationOptions, following?: Iterable<InvocationOptions>): Walk<Outcome> {
   const { live } = step.run;
-  return live ? yield* live.perform(step, options, following) : perform(new Invocation(step, options));
+  const outcome = live ? yield* live.perform(step, options, following) : perform(new Invocation(step, options));
+  for (const effect of outcome.effects)
+    if (effect.kind === 'inventory') for (const [key, value] of effect.settings ?? []) step.pending.set(key, value);
+  return outcome;
 }
 
 /** In a live run, `work` may have to wait for the answer to a lookup. */
@@ -138,6 +139,7 @@ function goesItemByItem({ mapping, loop, inherited }: Task): boolean {
 /** The task's result is then the fault alone (faults-in-loop-control). */
 function endedBy(fault: VarforgeError, invocations: readonly LoopedOutcome[]): TaskOutcome {
   const last = failedBy(invocations.at(-1) as LoopedOutcome, fault);
+  last.invocation.failsEarly = true;
   const result = Dict.of({ failed: true, exception: '(traceback unavailable)', msg: fault.message });
   return {
     invocations: invocations.with(-1, last),
@@ -192,7 +194,6 @@ function* runItems(
       doubt,
       isLoopInDoubt,
       item: { value, index },
-      pending: carried.inventory,
     };
     const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
     carried.add(outcome);

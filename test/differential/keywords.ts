@@ -77,7 +77,8 @@ const INHERITED = {
   no_log: [false, false, '{{ false }}', true],
   port: NUMBERS,
   remote_user: ['kw', '{{ who }}'],
-  run_once: FLAGS,
+  // Where it differs between hosts, so does the order in which their results arrive.
+  run_once: [true, false, '{{ true }}'],
   throttle: NUMBERS,
   timeout: [100, '{{ 100 * count }}'],
   vars: [

@@ -8,12 +8,24 @@ import { writtenDict } from '../../project/playbook/shapes.js';
 import { toRepr } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
+import type { Invocation } from '../invocation.js';
 import { asNumber, settingOf } from './keywords.js';
 import { loopControlOf } from './loops.js';
 import { withoutDefaults } from './task-variables.js';
 
 /** The connection's defaults are made from these, so they cannot read them. */
 const OF_THE_TARGET = new Set(['connection', 'port', 'remote_user', 'become', 'become_method', 'become_user']);
+/** In the order in which Ansible evaluates them, which is before any others and before the arguments. */
+const EARLY: readonly SettingName[] = [
+  'delegate_facts',
+  'notify',
+  'connection',
+  'port',
+  'remote_user',
+  'no_log',
+  'run_once',
+  'ignore_errors',
+];
 const DEBUGGER_CHOICES: readonly Value[] = ['always', 'never', 'on_failed', 'on_skipped', 'on_unreachable'];
 
 const doubtful = new WeakMap<Inherited['settings'], readonly SettingName[]>();
@@ -28,9 +40,10 @@ function keywordsToCheck({ settings }: Inherited): readonly SettingName[] {
         : name !== 'debugger' && isConstant(value);
   const names =
     doubtful.get(settings) ??
-    [...settings].flatMap(([name, [nearest]]) =>
-      name === 'delegate_to' || isPlain(name, nearest?.value ?? null) ? [] : name,
-    );
+    [...new Set([...EARLY, ...settings.keys()])].filter((name) => {
+      const nearest = settings.get(name)?.[0];
+      return nearest && name !== 'delegate_to' && !isPlain(name, nearest.value);
+    });
   doubtful.set(settings, names);
   return names;
 }
@@ -47,13 +60,16 @@ function checkKeyword(draft: Draft, name: SettingName): void {
  * Ansible evaluates every keyword of a task that runs, so a fault counts even in one that is not used
  * (faults-in-keywords). One that is unknown defers the task only where it is used.
  */
-export function checkKeywordValues(draft: Draft): void {
+export function checkKeywordValues(invocation: Invocation): void {
+  const { draft } = invocation;
   const { task, scope } = draft;
-  const check = (work: () => void): void => {
-    const outcome = attempt(scope.place.session, work);
-    if (outcome instanceof VarforgeError && draft.faults.length === 0) draft.field(work);
+  const isAtFault = (work: () => void): boolean => {
+    if (!(attempt(scope.place.session, work) instanceof VarforgeError)) return false;
+    draft.field(work);
+    return true;
   };
-  for (const name of keywordsToCheck(task.inherited)) check(() => checkKeyword(draft, name));
+  const faulty = keywordsToCheck(task.inherited).filter((name) => isAtFault(() => checkKeyword(draft, name)));
+  invocation.failsEarly ||= faulty.some((name) => EARLY.includes(name));
   const control = task.loop ? undefined : writtenDict(task.mapping, 'loop_control');
-  if (control) check(() => loopControlOf(control, draft));
+  if (control) isAtFault(() => loopControlOf(control, draft));
 }

@@ -6,6 +6,7 @@ import { parseBoolean } from '../../formats/boolean.js';
 import { writtenText } from '../../formats/source-values.js';
 import { OMIT } from '../../plugins/omit.js';
 import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
+import type { Task } from '../../project/playbook/nodes.js';
 import { written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
@@ -71,6 +72,12 @@ export function settingOf(draft: Draft, name: SettingName): Value | undefined {
     const value = finalized === OMIT ? inheritedInstead(draft, name) : finalized;
     return value === null ? undefined : converted(value, name);
   });
+}
+
+/** Where Ansible looks at a flag without evaluating it, any template is true (flags-taken-as-written). */
+export function flagAsWritten({ inherited }: Task, name: SettingName): boolean | undefined {
+  const value = inherited.settings.get(name)?.[0]?.value;
+  return value === undefined ? undefined : parseBoolean(value) !== false;
 }
 
 /** `undefined` where it is not set, or after a setback. */

@@ -18,7 +18,7 @@ import { amended, withProviso } from '../../project/definitions.js';
 import type { Loop } from '../../project/playbook/nodes.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
-import { Lazy, OnDemand } from '../../python/lazy.js';
+import { Lazy, OnDemand, slotsOf } from '../../python/lazy.js';
 import { toText, typeName } from '../../python/text.js';
 import { Tuple } from '../../python/tuple.js';
 import { defined, PyObject, type Value } from '../../python/values.js';
@@ -77,6 +77,10 @@ function lookUpItems(lookup: string, { terms }: Loop, draft: Draft): Value {
   if (value === OMIT) throw new VarforgeError('type', 'a loop cannot be omitted');
   const isSequence = value instanceof Tuple || (value instanceof PyObject && value.typeName === 'range');
   const listed = Array.isArray(value) ? value : isSequence ? (value.members?.() ?? []) : [value];
+  if (slotsOf(listed) !== listed && !evaluation.config.get('ALLOW_EMBEDDED_TEMPLATES')) {
+    const message = `without allow_embedded_templates, ansible-core 2.20 misreads the templates in the list of with_${lookup}`;
+    throw new VarforgeError('unsupported', message, { hint: 'Write it with `loop`.' });
+  }
   return runLookup(lookup, listed, undefined, evaluation, {
     wantList: true,
     taskAction: toText(draft.task.action.name),

@@ -44,7 +44,7 @@ export function hostOf({ run: { fleet } }: Batch, { name }: Runner): Host {
 
 export function beginStep({ run, scopes }: Batch, task: Task, { path, isRescued }: Position): Step {
   run.onStep?.(run.steps + 1);
-  return { run, scopes, task, path, isRescued, number: run.steps++ };
+  return { run, scopes, task, path, isRescued, number: run.steps++, pending: new Map() };
 }
 
 export function within(position: Position, segment: string | number): Position {

@@ -2,6 +2,8 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
+import { attempt, isSetback } from '../../eval/attempt.js';
+import { isConstant } from '../../eval/cells.js';
 import { encodeValue } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
@@ -18,6 +20,9 @@ import { Dict } from '../../python/dict.js';
 import { candidateTaskFiles } from '../candidates.js';
 import { applyEffect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
+import type { Value } from '../../python/values.js';
+import { likelyTaskFiles } from '../candidates.js';
+import type { Draft } from '../draft.js';
 import type { Invocation } from '../invocation.js';
 import { anythingMayBeSet } from '../perform.js';
 import type { Step, Walk } from '../run.js';
@@ -33,6 +38,13 @@ interface Inclusion {
   /** Tells its tasks from those of any other file or item that the same include could bring. */
   readonly label: string | undefined;
   readonly members: Map<Runner, readonly Need[]>;
+}
+
+/** Hosts for which `apply` evaluates differently take their turns one after the other. */
+function appliedValues(draft: Draft): Value[] {
+  const raw = draft.task.action.inline.get('apply') ?? null;
+  const applied = isConstant(raw) ? null : attempt(draft.scope.place.session, () => draft.finalize(raw, 'apply'));
+  return applied === null || isSetback(applied) ? [] : [applied];
 }
 
 /** Gathers what one `include_tasks` or `include_role` brings for each host, and then walks it. */
@@ -89,7 +101,7 @@ export class Includes {
   ): void {
     const { task, run } = this.step;
     const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (needsIn(raw).length > 0 ? null : raw));
-    let key = encodeValue([args, ...values], true);
+    let key = encodeValue([args, ...values, ...appliedValues(invocation.draft)], true);
     // An item that is partly unknown differs from host to host in more than its key shows.
     if (invocation.options.item && values.includes(null)) key += invocation.payload.id;
     while (this.#inclusions.get(key)?.members.has(runner)) key += '+';

@@ -8,7 +8,7 @@ import { isInclude } from '../../project/playbook/task.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import { ANY_HOST, announceFacts, applyEffect, type Effect } from '../effects.js';
-import { flagOf } from '../fields/keywords.js';
+import { flagAsWritten, flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import { Blocked } from '../live/questions.js';
@@ -181,11 +181,11 @@ class TaskStep {
       failHost(batch, runner, position);
       for (const other of others) failHost(batch, other, { ...position, isRescued: false });
     }
-    const [first] = this.#failures;
-    if (first) {
-      const isFatal =
-        flagOf(first.invocation.draft, 'any_errors_fatal') ??
-        step.run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
+    if (this.#failures.length > 0) {
+      const { task, run } = step;
+      const endsAll =
+        flagAsWritten(task, 'any_errors_fatal') ?? run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
+      const isFatal = (endsAll || RUNS_ONCE.has(task.action.name as string)) && !flagAsWritten(task, 'ignore_errors');
       if (isFatal) failEveryone(batch, position, new Set(this.#failures.map(({ runner }) => runner)));
       checkFailPercentage(batch, position);
     }

@@ -7,15 +7,14 @@ import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import type { Effect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
-import type { Run } from '../run.js';
+import type { Run, Step } from '../run.js';
 
 export interface LocalCall {
   readonly run: Run;
   readonly draft: Draft;
   readonly host: string;
   readonly args: Arguments;
-  /** What the earlier items of its loop will have set in the inventory, as in an effect's `settings`. */
-  readonly pending?: ReadonlyMap<string, Value> | undefined;
+  readonly pending?: Step['pending'] | undefined;
 }
 
 export interface DeferredCall extends LocalCall {

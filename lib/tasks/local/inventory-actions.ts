@@ -72,7 +72,7 @@ function isVariable(key: Value): boolean {
 
 type Setting = readonly [what: readonly string[], wanted: Value, present: Value | undefined];
 
-/** A task has changed the inventory only if neither that nor an earlier item had it all (add-host-twice-in-a-loop). */
+/** A task has changed the inventory only if neither that nor an earlier host or item had it all (add-host-twice-in-a-loop). */
 function compared(
   { pending }: LocalCall,
   list: readonly Setting[],
