@@ -9,6 +9,9 @@ import { type Written, written } from '../project/playbook/shapes.js';
 import { Draft } from './draft.js';
 import type { Outcome } from './perform.js';
 
+/** Unlike any other fault in a label, it ends the loop. */
+export class OmittedLabel extends VarforgeError {}
+
 export function templatedLabel({ loop }: Task): Written | undefined {
   const label = loop && written(loop.control, 'label');
   return label && !isConstant(label.value) ? label : undefined;
@@ -17,10 +20,8 @@ export function templatedLabel({ loop }: Task): Written | undefined {
 /** Ansible makes the label after each item, even a skipped one (loop-label-is-evaluated). */
 export function faultInLabel(task: Task, { value, source }: Written, scope: Scope): VarforgeError | undefined {
   const draft = new Draft(task, scope);
-  draft.field(() => {
-    if (draft.finalize(value, 'label') === OMIT) throw new VarforgeError('type', "'label' cannot be omitted");
-  }, source);
-  return draft.faults[0];
+  const label = draft.field(() => draft.finalize(value, 'label'), source);
+  return label === OMIT ? new OmittedLabel('type', "'label' cannot be omitted", { source }) : draft.faults[0];
 }
 
 /** The payload keeps its status, since the fault does not change what is sent. */

@@ -173,6 +173,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     }
     draft.fail(fault);
   }
+  if (early && judged !== early) return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso };
   payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
   return { ...outcomeOf(invocation, judged, effects), proviso };
 }

@@ -25,7 +25,7 @@ import {
   unknownLoopVariables,
 } from './fields/loops.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
-import { failedBy, faultInLabel, templatedLabel } from './loop-faults.js';
+import { failedBy, faultInLabel, OmittedLabel, templatedLabel } from './loop-faults.js';
 import { type Outcome, perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
@@ -199,6 +199,7 @@ function* runItems(
     carried.add(outcome);
     const scope = (): Scope => outcome.invocation.draft.scope.with(...carried.tiers, new Layer('local', variables));
     const fault = label && (yield* evaluate(step, host, `label ${index}`, () => faultInLabel(task, label, scope())));
+    if (fault instanceof OmittedLabel) return endedBy(fault, [...invocations, outcome]);
     invocations.push(Object.assign(fault ? failedBy(outcome, fault) : outcome, { loopVariables: variables }));
     if (!task.loop?.control.has('break_when')) continue;
     const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
