@@ -35,6 +35,7 @@ export interface Block {
   readonly tasks: readonly Node[];
   readonly rescue: readonly Node[];
   readonly always: readonly Node[];
+  readonly isImport?: boolean;
 }
 
 /** A role's own tasks. Those of its dependencies come before it. */
@@ -48,7 +49,7 @@ export interface RoleBody {
 export type Node = Task | Block | RoleBody;
 
 export function sequence(tasks: readonly Node[]): Block {
-  return { kind: 'block', tasks, rescue: [], always: [] };
+  return { kind: 'block', tasks, rescue: [], always: [], isImport: true };
 }
 
 /** The tasks that run if nothing fails, leaving out `rescue` and `always`. */

@@ -15,6 +15,8 @@ export interface Position {
   readonly inHandler: boolean;
   /** Stands for the innermost role's body. */
   readonly role: object | undefined;
+  /** How many blocks lie around it. One with `always`, an import and an include count as two. */
+  readonly nesting: number;
 }
 
 /** One batch of hosts going through one play together. */
@@ -27,6 +29,8 @@ export interface Batch {
   readonly runners: readonly Runner[];
   /** The hosts from `add_host`, which join the play's lists but run none of its tasks, and what further ones depend on. */
   readonly added: { readonly names: Set<string>; needs: readonly Need[] };
+  /** The hosts whose errors have been cleared. The play's lists stay without them. */
+  readonly cleared: Set<Runner>;
   readonly notifications: Notifications;
   /** For each role's identity, the hosts that have run a task of it, with what that depends on. */
   readonly roleWork: Map<string, Map<Runner, readonly Need[]>>;

@@ -6,7 +6,9 @@ import { describeTask } from './failed-task.js';
 import type { Runner } from './runner.js';
 
 /** Halts a host until a `rescue` takes it, or for good. */
-export function failHost(batch: Batch, runner: Runner, { isRescued }: Position): void {
+export function failHost(batch: Batch, runner: Runner, position: Position): void {
+  const { isRescued } = position;
+  runner.setback = { position, steps: batch.run.steps };
   runner.halt = 'failing';
   runner.isRescuable = isRescued;
   if (isRescued) return;

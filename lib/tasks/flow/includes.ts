@@ -17,12 +17,11 @@ import { MissingRolePart } from '../../project/playbook/role.js';
 import { writtenDict } from '../../project/playbook/shapes.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
+import type { Value } from '../../python/values.js';
 import { candidateTaskFiles } from '../candidates.js';
+import type { Draft } from '../draft.js';
 import { applyEffect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
-import type { Value } from '../../python/values.js';
-import { likelyTaskFiles } from '../candidates.js';
-import type { Draft } from '../draft.js';
 import type { Invocation } from '../invocation.js';
 import { anythingMayBeSet } from '../perform.js';
 import type { Step, Walk } from '../run.js';
@@ -198,7 +197,7 @@ export class Includes {
       const doubts = [...members.values()];
       if (doubts.every(({ length }) => length > 0)) batch.notifications.doubt(handlers, doubts[0] as readonly Need[]);
       const inner = label === undefined ? position : within(position, label);
-      yield* underDoubt(members, (runners) => batch.walk(content, runners, inner));
+      yield* underDoubt(members, (runners) => batch.walk(content, runners, { ...inner, nesting: inner.nesting + 2 }));
     }
     this.#makeProvisional([...this.#presumed, ...this.#unsure]);
   }

@@ -10,6 +10,7 @@ import { Invocation } from '../invocation.js';
 import { previewPayload, skippedPreview } from '../payload-preview.js';
 import type { Walk } from '../run.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
+import { clearHostErrors } from './clear-host-errors.js';
 import { flushHandlers } from './flush.js';
 import { resetConnections } from './reset-connection.js';
 import type { Halt, Runner } from './runner.js';
@@ -37,11 +38,6 @@ function forAll({ runners }: Batch, affected: Affected): Affected {
   const [needs] = affected.values();
   return new Map(needs ? runners.filter((runner) => runner.halt === undefined).map((runner) => [runner, needs]) : []);
 }
-
-const MAY_RESUME = {
-  code: 'unsupported',
-  message: 'failed hosts are planned from the next play on, but Ansible may also resume some of them in this one',
-} as const;
 
 const NOTHING: MetaAction = {};
 
@@ -90,13 +86,8 @@ const ACTIONS = new Map<string, MetaAction>(
     },
     clear_host_errors: {
       isCollective: true,
-      act(batch, affected, _, source) {
-        if (affected.size === 0) return;
-        const halted = batch.runners.filter(({ isOut, halt }) => isOut && halt !== undefined);
-        // They come back for the next play, and not for the rest of this one.
-        for (const runner of halted) runner.halt = 'ended';
-        for (const runner of batch.runners) runner.isOut = false;
-        if (halted.length > 0) batch.run.fleet.session.project.warn({ ...MAY_RESUME, source });
+      act(batch, affected, position, source) {
+        if (affected.size > 0) clearHostErrors(batch, position, source);
       },
     },
   } satisfies Record<string, MetaAction>),

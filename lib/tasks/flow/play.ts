@@ -58,6 +58,7 @@ export class PlayRun {
         isRescued: false,
         inHandler: false,
         role: undefined,
+        nesting: 0,
       });
     for (const runner of this.everyone.values()) runner.endDoubt(scopes);
     return stop !== 'playbook';
@@ -69,9 +70,9 @@ export class PlayRun {
     return runner;
   }
 
-  #publishRoster(batch: readonly Runner[], added?: Batch['added']): void {
+  #publishRoster(batch: readonly Runner[], { added, cleared }: Partial<Batch> = {}): void {
     const members = this.#members;
-    const isIn = ({ isOut, halt }: Runner): boolean => !isOut && halt !== 'ended';
+    const isIn = (runner: Runner): boolean => !runner.isOut && runner.halt !== 'ended' && !cleared?.has(runner);
     const list = (runners: readonly Runner[], needs: readonly Need[]): Value =>
       needs.length > 0 ? new Unknown(needs) : runners.map(({ name }) => name);
     const present = (runners: readonly Runner[], needs: readonly Need[]): Value =>
@@ -103,6 +104,7 @@ export class PlayRun {
     const batch: Batch = {
       ...{ run, loading, scopes, everyone, runners },
       added: { names: new Set(), needs: NO_NEEDS },
+      cleared: new Set(),
       notifications: new Notifications(scopes),
       roleWork: new Map(),
       maxFailPercentage: playSetting(scopes, 'max_fail_percentage', (value) =>
@@ -110,7 +112,7 @@ export class PlayRun {
       ),
       stop: undefined,
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),
-      rosterChanged: () => this.#publishRoster(runners, batch.added),
+      rosterChanged: () => this.#publishRoster(runners, batch),
     };
     batch.rosterChanged();
     yield* gatherFacts(batch, within(position, 'facts'));

@@ -1,5 +1,6 @@
 import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import type { Walk } from '../run.js';
+import type { Position } from './batch.js';
 
 /** Why a host runs no tasks for now. `failing` lasts until a `rescue`, and `role-ended` until the role's end. */
 export type Halt = 'failing' | 'unreachable' | 'ended' | 'role-ended';
@@ -13,6 +14,8 @@ export class Runner {
   isRescuable = false;
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;
+  /** Where it last failed or was lost, and how many steps had begun by then. */
+  setback: { readonly position: Position; readonly steps: number } | undefined;
   invocations = 0;
   /** The tasks that it has gone on from, although they failed or may have. */
   stumbles = 0;

@@ -102,10 +102,9 @@ class TaskStep {
     const loopChanged = loop !== undefined && outcome.invocations.some(({ changed }) => changed === true);
     for (const each of outcome.invocations) {
       const { invocation } = each;
-      if (!mishap) {
-        this.#noteEffects(runner, each, receivers);
-        notifyHandlers(batch, runner, each, loopChanged);
-      }
+      // The conditions that fail an add_host or a group_by are judged once it is done (inventory-changes).
+      if (!mishap || (!loop && each.effects.some(({ kind }) => kind === 'inventory'))) this.#noteEffects(runner, each, receivers);
+      if (!mishap) notifyHandlers(batch, runner, each, loopChanged);
       if (invocation.refutedBy === undefined || invocation.proviso.length > 0) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;
       if (isShown) emit(invocation);
@@ -145,6 +144,7 @@ class TaskStep {
     const isLost = mishap.kind === 'unreachable';
     if (isLost) {
       [runner.halt, runner.isOut] = ['unreachable', true];
+      runner.setback = { position: this.position, steps: this.step.run.steps };
       this.batch.rosterChanged();
     }
     this.#failures.push({ runner, invocation: mishap.outcome.invocation, result: isLost ? null : outcome.result() });

@@ -50,7 +50,8 @@ function isFailing({ halt }: Runner): boolean {
   return halt === 'failing';
 }
 
-function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], position: Position): Walk {
+function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], outer: Position): Walk {
+  const position = { ...outer, nesting: outer.nesting + (block.always.length > 0 || block.isImport ? 2 : 1) };
   // One that tags leave empty rescues nothing (rescue-left-out-by-tags).
   const hasRescue = block.rescue.length > 0 && mainTasks(block.rescue).some((task) => isWanted(batch, task, position));
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
@@ -72,7 +73,9 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], posi
   for (const runner of failing) runner.halt = undefined;
   yield* walk(batch, block.always, runners, within(position, 'always'));
   for (const [index, runner] of failing.entries()) {
-    if (runner.halt === undefined) [runner.halt, runner.isRescuable] = ['failing', wereRescuable[index] as boolean];
+    const isRescuable = wereRescuable[index] as boolean;
+    if (runner.halt === undefined && (runner.isOut || isRescuable))
+      [runner.halt, runner.isRescuable] = ['failing', isRescuable];
   }
 }
 
