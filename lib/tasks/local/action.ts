@@ -3,7 +3,6 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
-import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import type { Effect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
@@ -42,8 +41,8 @@ export interface LocalAction {
 }
 
 /** A failure that is the action's result, so that `failed_when` can overrule it (failures-that-are-results). */
-export function reportedFailure(failure: VarforgeError, more: Readonly<Record<string, Value>> = {}): LocalOutcome {
-  return { result: Dict.of({ failed: true, msg: failure.message, ...more }), failure };
+export function reportedFailure(failure: VarforgeError): LocalOutcome {
+  return { result: Dict.of({ failed: true, msg: failure.message }), failure };
 }
 
 export function checkOptions(action: string, args: Dict, allowed: readonly string[]): void {

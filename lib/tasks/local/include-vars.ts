@@ -135,10 +135,8 @@ export const includeVars: LocalAction = {
     const effects: Effect[] = [{ kind: 'define', layer: 'include-vars', definitions }];
     const found = { ansible_included_var_files: paths, ansible_facts: rawValues(definitions) };
     addMarks(provisoMarks(provisoOf(definitions)));
-    return {
-      ...(failure ? reportedFailure(failure, { message: failure.message, ...found }) : { result: Dict.of(found) }),
-      effects,
-    };
+    if (!failure) return { result: Dict.of(found), effects };
+    return { result: Dict.of({ failed: true, message: failure.message, ...found }), effects, failure };
   },
 
   doubt(call, needs): Effect[] {
