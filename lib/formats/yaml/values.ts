@@ -131,6 +131,7 @@ export class ValueBuilder {
         continue;
       }
       const key = this.#key(pair.key, mayHaveEmptyKey(pair, node));
+      if (!templated && this.options.trusted && typeof key === 'string') this.#unsafeTexts.push(key);
       const source = this.options.trusted ? this.#sourceOf(pair.key) : undefined;
       if (source && own.has(key)) this.options.onDuplicateKey?.(toText(key), source);
       put(own, key, this.build(pair.value, templated), source);

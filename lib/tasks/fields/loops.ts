@@ -24,6 +24,7 @@ import { Tuple } from '../../python/tuple.js';
 import { defined, PyObject, type Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
 import { asBoolean, asNumber } from './keywords.js';
+import { storedValue } from './stored-values.js';
 
 export interface LoopControl {
   readonly variable: string;
@@ -95,7 +96,7 @@ export function itemsOf(loop: Loop, draft: Draft): Items {
       lookup === undefined ? draft.bind(terms.value, 'loop') : new OnDemand(() => lookUpItems(lookup, loop, draft));
     const known = finalizeKnown(slot, draft.scope.place.session);
     if (known instanceof Unknown) throw new UnknownValue(known.needs);
-    const finalized = keepingEnvelopes(known, slot, draft.scope.place.session);
+    const finalized = storedValue(known, terms.value, slot, draft);
     const list = finalized instanceof Secret ? finalized.value : finalized;
     if (!Array.isArray(list)) {
       const hint = list instanceof Dict ? 'Add `| dict2items`.' : 'For a lookup, write `query` in place of `lookup`.';

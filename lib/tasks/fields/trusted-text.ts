@@ -19,13 +19,14 @@ function textsIn(raw: Value): string[] {
   return Array.isArray(members) ? nested(() => members.flatMap(textsIn)) : [writtenText(raw) ?? []].flat();
 }
 
-/** The texts that stand in `raw`, or in the definition of a variable that it reads. */
-function textsBehind(raw: Value, { scope }: Draft): Set<string> {
-  const texts = new Set(textsIn(raw));
+/** `raw`, and the definitions of all the variables that it reads, but for those that hold data. */
+export function writtenBehind(raw: Value, { scope }: Draft): Value[] {
+  const written = new Set([raw]);
   const observer: Observer = {
     evaluating: (_scope, _name, work) => work(),
     read(from, name, slot) {
-      for (const text of textsIn(from.definition(name)?.raw ?? null)) texts.add(text);
+      const definition = from.definition(name);
+      if (definition && !definition.isData) written.add(definition.raw);
       return slot;
     },
     readFile: () => undefined,
@@ -33,7 +34,7 @@ function textsBehind(raw: Value, { scope }: Draft): Set<string> {
   const { session } = scope.place;
   // A new scope has evaluated nothing yet, so every read is seen.
   observed(session, observer, () => attempt(session, () => finalize(scope.with().bind(raw, 'trust'))));
-  return texts;
+  return [...written];
 }
 
 export function refuseUnsafe(text: string, { task: { mapping } }: Draft, what: string): void {
@@ -54,7 +55,7 @@ export function requireTrusted(texts: readonly string[], raw: Value, draft: Draf
   for (const text of texts) refuseUnsafe(text, draft, what);
   const { isLegacy, allowsBrokenConditionals } = draft.scope.place.session;
   if (hasRead(SECRET) || isLegacy || allowsBrokenConditionals) return;
-  const written = textsBehind(raw, draft);
+  const written = new Set(writtenBehind(raw, draft).flatMap(textsIn));
   if (texts.every((text) => written.has(text))) return;
   const message = `${what} gives text that a template has made, and ansible-core 2.20 does not evaluate such text`;
   throw new VarforgeError('template', message, { hint: HINT });

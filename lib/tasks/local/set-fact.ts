@@ -2,10 +2,9 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
-import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
-import { trustText, Unknown } from '../../formats/source-values.js';
+import { Secret, trustText, Unknown } from '../../formats/source-values.js';
 import { OMIT } from '../../plugins/omit.js';
 import type { Definitions } from '../../project/definitions.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
@@ -16,6 +15,7 @@ import type { Draft } from '../draft.js';
 import { defining, type Effect } from '../effects.js';
 import { asBoolean } from '../fields/keywords.js';
 import { hasNoLog } from '../fields/no-log.js';
+import { storedValue } from '../fields/stored-values.js';
 import type { LocalAction } from './action.js';
 
 /** A name that the task itself wrote may be a template. */
@@ -32,16 +32,17 @@ export const setFact: LocalAction = {
   perform({ args: { values, slots, readData }, draft }) {
     const { source, inherited } = draft.task;
     const isCacheable = asBoolean(revealed(values.get('cacheable') ?? false), 'cacheable');
-    const entries = values
-      .entries()
-      .filter(([key]) => key !== 'cacheable')
-      .map(
-        ([key, value]) => [key, keepingEnvelopes(value, slots?.slot(key) ?? null, draft.scope.place.session)] as const,
-      )
-      .map(([key, value]): [string, Value] => [nameOf(key, draft), inherited.isSecret ? asSecret(value) : value]);
+    const given = values.entries().filter(([key]) => key !== 'cacheable');
+    const named = (convert: (value: Value, key: Value) => Value): [string, Value][] =>
+      given.map(([key, value]) => [nameOf(key, draft), convert(value, key)]);
+    const entries = named((value) => (inherited.isSecret ? asSecret(value) : value));
     if (entries.length === 0) throw new VarforgeError('type', 'set_fact sets nothing');
     const facts = new Dict(entries);
-    const effects: Effect[] = [defining('set-fact', entries, source, readData)];
+    const stored = named((value, key) => {
+      const kept = storedValue(value, draft.task.action.inline.get(key) ?? null, slots?.slot(key) ?? null, draft);
+      return inherited.isSecret ? new Secret(kept) : kept;
+    });
+    const effects: Effect[] = [defining('set-fact', stored, source, readData)];
     if (isCacheable) effects.push({ kind: 'facts', change: (known) => known.with(facts), saved: facts });
     return { result: Dict.of({ ansible_facts: facts }), effects, shown: facts };
   },

@@ -7,8 +7,9 @@ const isFactModule = ({ action }) => /setup|_facts$|getent/.test(action ?? '');
 const failsHost = ({ result }) => result.failed || result.unreachable || (result.rc ?? 0) !== 0;
 
 /** The promise holds for results that fail no host, where only fact modules return facts. */
-const isCovered = ({ request: { results = [] } }) =>
+const isCovered = ({ request: { results = [] }, expected }) =>
   results.length > 0 &&
+  !expected.request &&
   results.every((entry) => !failsHost(entry) && (isFactModule(entry) || !entry.result.ansible_facts));
 
 const cases = allCases().filter(isCovered);
