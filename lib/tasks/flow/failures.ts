@@ -37,6 +37,18 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
   if (!position.isRescued) batch.stop = 'playbook';
 }
 
+/**
+ * `run_once`: the other hosts fail twice, once with the host that ran it and once as under `any_errors_fatal`. So they
+ * miss the first `rescue` or `always` that they come to (run-once-fails-in-nested-blocks).
+ */
+export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position): void {
+  for (const runner of others) {
+    if (runner.halt !== 'ended') failHost(batch, runner, position);
+    [runner.isOut, runner.missesSection] = [true, true];
+  }
+  if (others.length > 0) batch.rosterChanged();
+}
+
 export function checkFailPercentage(batch: Batch, position: Position): void {
   const { runners, maxFailPercentage } = batch;
   if (maxFailPercentage === undefined) return;

@@ -12,6 +12,8 @@ export class Runner {
   isOut = false;
   /** Whether a `rescue` may take its present failure. */
   isRescuable = false;
+  /** Whether its present failure also fails the next `rescue` or `always`. */
+  missesSection = false;
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;
   /** Where it last failed or was lost, and how many steps had begun by then. */

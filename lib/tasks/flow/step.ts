@@ -18,7 +18,7 @@ import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
 import { faultInScheduling } from './early-keywords.js';
-import { checkFailPercentage, describeFailure, failEveryone, failHost } from './failures.js';
+import { checkFailPercentage, describeFailure, failEveryone, failHost, failWithTheOne } from './failures.js';
 import { Includes } from './includes.js';
 import { notifyHandlers } from './notify.js';
 import { type Runner, underDoubt } from './runner.js';
@@ -179,7 +179,7 @@ class TaskStep {
       if (runner.halt === 'unreachable') continue;
       if (position.isRescued) describeFailure(batch, invocation, result, this.first);
       failHost(batch, runner, position);
-      for (const other of others) failHost(batch, other, { ...position, isRescued: false });
+      failWithTheOne(batch, others, position);
     }
     if (this.#failures.length > 0) {
       const { task, run } = step;
@@ -215,7 +215,7 @@ export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], p
       [first],
       sharing.map(({ name }) => name),
     );
-    yield* work.finish(sharing.filter((runner) => runner !== first && runner.halt !== 'ended'));
+    yield* work.finish(sharing.filter((runner) => runner !== first));
   } else if (draft?.needs.length) {
     yield* underDoubt(new Map(runners.map((runner) => [runner, draft.needs])), () => runEach(work, runners));
   } else {

@@ -50,6 +50,12 @@ function isFailing({ halt }: Runner): boolean {
   return halt === 'failing';
 }
 
+function takesSection(runner: Runner, { isRescued }: Position): boolean {
+  if (!runner.missesSection) return true;
+  [runner.missesSection, runner.isRescuable] = [false, isRescued];
+  return false;
+}
+
 function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], outer: Position): Walk {
   const position = { ...outer, nesting: outer.nesting + (block.always.length > 0 || block.isImport ? 2 : 1) };
   // One that tags leave empty rescues nothing (rescue-left-out-by-tags).
@@ -57,7 +63,7 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
   yield* walk(batch, block.tasks, runners, { ...position, isRescued: position.isRescued || hasRescue });
   if (hasRescue) {
-    const rescued = runners.filter((runner) => isFailing(runner) && runner.isRescuable);
+    const rescued = runners.filter((runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, outer));
     for (const runner of rescued) runner.halt = undefined;
     yield* walk(batch, block.rescue, rescued, within(position, 'rescue'));
     yield* exploreRescue(
@@ -68,7 +74,7 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
     );
   }
   if (block.always.length === 0) return;
-  const failing = runners.filter(isFailing);
+  const failing = runners.filter((runner) => isFailing(runner) && takesSection(runner, outer));
   const wereRescuable = failing.map(({ isRescuable }) => isRescuable);
   for (const runner of failing) runner.halt = undefined;
   yield* walk(batch, block.always, runners, within(position, 'always'));
