@@ -1,8 +1,7 @@
 import { descend } from '../diagnostics/budget.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
-import { Placeholder, Secret, TemplateText, Unknown, VaultText } from '../formats/source-values.js';
-import { InlineSecret } from '../formats/source-values.js';
+import { InlineSecret, Placeholder, Secret, TemplateText, Unknown, VaultText } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import { DecryptedText, keptObjects } from '../python/identity.js';

@@ -5,12 +5,12 @@ import { Dict } from '../python/dict.js';
 import { Draft } from './draft.js';
 import type { Arguments } from './fields/arguments.js';
 import { argumentsOf } from './fields/arguments.js';
-import { environmentOf } from './fields/environment.js';
 import { withBecomeOptions } from './fields/become-options.js';
 import { contentSlot, rendersTemplate } from './fields/content.js';
+import { environmentOf } from './fields/environment.js';
+import { checkKeywordValues } from './fields/keyword-faults.js';
 import { optionsOf } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
-import { checkKeywordValues } from './fields/keyword-faults.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import type { Target } from './payload.js';
@@ -46,7 +46,9 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const isUndecided = isDelegated && !invocation.delegate && !draft.isClean;
   const reach = isUndecided
     ? undefined
-    : around.field(() => targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host));
+    : around.field(() =>
+        targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host),
+      );
   for (const fault of around.faults) draft.fail(fault);
   if (local) return { args, slots, unknownSets, reach: undefined };
   const isTargetCertain = around.lastProviso.length === 0 && !(isDelegated && draft.proviso.length > 0);

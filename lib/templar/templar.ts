@@ -117,7 +117,9 @@ function renderDocument(
   newline: string,
   run: RunTemplate,
 ): Value {
-  const value = withIdentitiesIfNeeded(() => run(document.template, context, loaderOf(context, folders, document.settings)));
+  const value = withIdentitiesIfNeeded(() =>
+    run(document.template, context, loaderOf(context, folders, document.settings)),
+  );
   if (document.trailingNewlines === 0) return value;
   const missing = (text: string): string =>
     newline.repeat(Math.max(0, document.trailingNewlines - countTrailingNewlines(text)));

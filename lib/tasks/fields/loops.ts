@@ -5,7 +5,6 @@ import { UnknownValue } from '../../diagnostics/unknown.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { DATA, hasRead } from '../../eval/marks.js';
-import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { finalizeKnown } from '../../eval/unknown/partly-known.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { Secret, TemplateText, Unknown } from '../../formats/source-values.js';

@@ -2,8 +2,7 @@ import { UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { Computed } from '../../eval/cells.js';
 import { asSecret, holdsSecret, withoutSecrets } from '../../eval/finalize.js';
-import { Unknown } from '../../eval/unknown/doubts.js';
-import { Secret, writtenText } from '../../formats/source-values.js';
+import { Secret, Unknown, writtenText } from '../../formats/source-values.js';
 import type { Host } from '../../project/inventory/index.js';
 import { variablesIn } from '../../project/playbook/inheritance.js';
 import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
@@ -97,7 +96,7 @@ export function describeTask({ step, draft, payload }: Invocation, first: Host):
       loop_control: LOOP_CONTROL.copy().update(loop?.control ?? new Dict()),
       module_defaults: valuesOf(inherited.moduleDefaults),
       register: task.register ?? null,
-      tags: tagsOf(task, scopes),
+      tags: tagsOf(task, scopes) ?? [],
       vars: new Dict([...variablesIn(mapping)].map(([name, { raw }]) => [name, raw])),
       when: textsOf(inherited.conditions),
       ...Object.fromEntries(

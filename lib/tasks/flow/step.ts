@@ -103,7 +103,8 @@ class TaskStep {
     for (const each of outcome.invocations) {
       const { invocation } = each;
       // The conditions that fail an add_host or a group_by are judged once it is done (inventory-changes).
-      if (!mishap || (!loop && each.effects.some(({ kind }) => kind === 'inventory'))) this.#noteEffects(runner, each, receivers);
+      if (!mishap || (!loop && each.effects.some(({ kind }) => kind === 'inventory')))
+        this.#noteEffects(runner, each, receivers);
       if (!mishap) notifyHandlers(batch, runner, each, loopChanged);
       if (invocation.refutedBy === undefined || invocation.proviso.length > 0) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;

@@ -25,7 +25,7 @@ import type { Draft } from '../draft.js';
 import { type Effect, makingUnknown } from '../effects.js';
 import { asBoolean, asInteger } from '../fields/keywords.js';
 import type { LocalCall } from './action.js';
-import { checkOptions, type LocalAction, reportedFailure } from './action.js';
+import { checkOptions, type LocalAction } from './action.js';
 
 const FILE_OPTIONS = ['file', '_raw_params'];
 const FOLDER_OPTIONS = ['dir', 'depth', 'files_matching', 'ignore_files', 'extensions', 'ignore_unknown_extensions'];
