@@ -6,6 +6,7 @@ import { Unknown } from '../formats/source-values.js';
 import { OMIT } from '../plugins/omit.js';
 import type { Task } from '../project/playbook/nodes.js';
 import { type Written, written } from '../project/playbook/shapes.js';
+import { isInclude } from '../project/playbook/task.js';
 import { Draft } from './draft.js';
 import type { Outcome } from './perform.js';
 
@@ -29,6 +30,9 @@ export function failedBy<T extends Outcome>(outcome: T, fault: VarforgeError): T
   const { invocation, result } = outcome;
   invocation.draft.fail(fault);
   invocation.payload.faults = invocation.draft.faults;
+  // An include then brings nothing.
+  if (isInclude(invocation.payload.action) && invocation.payload.status === 'ready')
+    invocation.payload.status = 'skipped';
   if (invocation.doubt.length > 0 || invocation.step.run.policy.onFailure === 'go-on') return outcome;
   const marked = result instanceof Unknown ? result : result.copy().set('failed', true).set('msg', fault.message);
   return { ...outcome, result: marked, failed: true, fault, effects: [] };

@@ -65,7 +65,7 @@ export class Includes {
   /** @returns Whether the invocation has a payload: it does only if it fails or is deferred. */
   add(runner: Runner, { invocation, loopVariables, args }: LoopedOutcome): boolean {
     const { payload, draft } = invocation;
-    if (payload.status === 'skipped' || payload.status === 'failed') return payload.status === 'failed';
+    if (payload.status === 'skipped' || payload.status === 'failed') return payload.faults.length > 0;
     if (!args || draft.faults.length > 0) return true;
     const proviso = mergeNeeds(invocation.proviso, [...args.provisional.values()].reduce(mergeNeeds, NO_NEEDS));
     const { values, slots } = args;
