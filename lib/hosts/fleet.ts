@@ -134,13 +134,14 @@ export class Fleet {
 
   /**
    * A deferred task may have put hosts into the groups that `doubt` covers.
-   * @param member The host, if it is known.
+   * @param members The known hosts that may have joined them.
    * @param newHosts The hosts that it may have added to the inventory.
    */
-  doubtGroups(doubt: Doubt, member: string | undefined, newHosts: Doubt | undefined): void {
+  doubtGroups(doubt: Doubt, members: readonly string[], newHosts: Doubt | undefined): void {
     this.groupDoubts.push(doubt);
     if (newHosts) this.hostDoubts.push(newHosts);
-    if (member !== undefined) this.changeState(member, { groupDoubts: [...this.stateOf(member).groupDoubts, doubt] });
+    for (const member of members)
+      this.changeState(member, { groupDoubts: [...this.stateOf(member).groupDoubts, doubt] });
     this.#runTier = this.#hostvars = undefined;
   }
 

@@ -45,7 +45,7 @@ export type Effect = (
   | {
       readonly kind: 'groups';
       readonly doubt: Doubt;
-      readonly member?: string | undefined;
+      readonly members?: readonly string[] | undefined;
       readonly newHosts?: Doubt | undefined;
     }
 ) & {
@@ -92,7 +92,7 @@ export function applyEffect(effect: Effect, hosts: readonly string[], run: Run):
   const { fleet } = run;
   if (effect.kind === 'inventory') fleet.changeInventory(effect.change);
   else if (effect.kind === 'write') fleet.noteWrite(effect.write);
-  else if (effect.kind === 'groups') fleet.doubtGroups(effect.doubt, effect.member, effect.newHosts);
+  else if (effect.kind === 'groups') fleet.doubtGroups(effect.doubt, effect.members ?? [], effect.newHosts);
   else for (const host of receiversOf(effect, hosts, run)) applyToHost(effect, host, run);
 }
 

@@ -66,6 +66,15 @@ function hostOf(call: LocalCall): Address {
   return splitPort(toText(written));
 }
 
+/** A name that is not known may be that of any host which it fits (add-host-with-an-unknown-name). */
+function hostsThatMayBeNamed({ args, draft, run }: LocalCall): string[] {
+  const option = NAME_OPTIONS.find((each) => args.written.has(each));
+  const slot = option === undefined || args.provisional.has(option) ? undefined : args.written.slot(option);
+  const pattern = NamePattern.of(slot === undefined ? undefined : previewOf(slot, draft.scope.place.session).value);
+  const [withoutPort = pattern] = pattern.split(':');
+  return [...run.fleet.inventory.hosts.keys()].filter((name) => pattern.fits(name) || withoutPort.fits(name));
+}
+
 function isVariable(key: Value): boolean {
   return !['name', 'hostname', 'groupname', 'groups'].includes(key as string);
 }
@@ -130,20 +139,23 @@ export const addHost: LocalAction = {
       call.args.provisional.has(option) ? undefined : values.get(option),
     ).find((name) => typeof name === 'string');
     const name = written === undefined ? undefined : splitPort(written).name;
-    if (name === undefined || !before.hosts.has(name)) {
-      const doubt = { needs, covers: (group: string) => group === 'all' || inGroups.covers(group) };
-      const covers = (host: string): boolean => (name === undefined ? !before.host(host) : host === name);
-      return [{ kind: 'groups', doubt, newHosts: { needs, covers } }];
-    }
+    const members = name === undefined ? hostsThatMayBeNamed(call) : before.hosts.has(name) ? [name] : [];
+    const keys = slots ? slots.keys().filter(isVariable) : [...values.keys().filter(isVariable), 'ansible_host'];
     const change = (inventory: Inventory): void => {
-      const { variables } = inventory.addHost(name);
-      for (const key of (slots ?? values).keys().filter(isVariable))
-        define(variables, toText(key), new Unknown(needs), call.draft.task.source);
+      for (const { variables } of members.map((member) => inventory.addHost(member)))
+        for (const key of keys) define(variables, toText(key), new Unknown(needs), call.draft.task.source);
     };
-    return [
-      { kind: 'inventory', change },
-      { kind: 'groups', doubt: inGroups, member: name },
-    ];
+    const ofKnown: Effect[] =
+      members.length === 0
+        ? []
+        : [
+            { kind: 'inventory', change },
+            { kind: 'groups', doubt: inGroups, members },
+          ];
+    if (name !== undefined && members.length > 0) return ofKnown;
+    const doubt = { needs, covers: (group: string) => group === 'all' || inGroups.covers(group) };
+    const covers = (host: string): boolean => (name === undefined ? !before.host(host) : host === name);
+    return [...ofKnown, { kind: 'groups', doubt, newHosts: { needs, covers } }];
   },
 };
 
@@ -181,5 +193,7 @@ export const groupBy: LocalAction = {
     };
   },
 
-  doubt: (call, needs) => [{ kind: 'groups', doubt: groupDoubt(call, ['key', 'parents'], needs), member: call.host }],
+  doubt: (call, needs) => [
+    { kind: 'groups', doubt: groupDoubt(call, ['key', 'parents'], needs), members: [call.host] },
+  ],
 };
