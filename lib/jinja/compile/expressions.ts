@@ -20,13 +20,23 @@ export function compileExpression(node: Expression, scope: LexicalScope): Evalua
   return scope.unit.previewed ? registerPreviewed(node, evaluate, scope) : evaluate;
 }
 
+const HANDS_ON = /(?:^|\.)(?:default|d|ternary|mandatory)$/;
+
+/** Text that is computed from a literal is no template, even where it equals the literal (templates-inside-conditions). */
+function consumedBy(node: Expression): readonly Expression[] {
+  if (node.typename === 'Concat') return node.children;
+  if (node.typename === 'Arithmetic') return [node.left, node.right];
+  return node.typename === 'PluginCall' && !HANDS_ON.test(node.name) ? [node.input] : [];
+}
+
 function compileNode(node: Expression, scope: LexicalScope): Evaluate {
+  for (const operand of consumedBy(node)) if (operand.typename === 'Literal') scope.unit.consumed.add(operand);
   switch (node.typename) {
     case 'Symbol':
       return scope.reader(node);
     case 'Literal':
     case 'TemplateData':
-      return compileLiteral(node.value, scope);
+      return compileLiteral(node, scope);
     case 'List':
       return compileList(node.children, scope);
     case 'Tuple': {
@@ -72,11 +82,12 @@ function compileNode(node: Expression, scope: LexicalScope): Evaluate {
   }
 }
 
-function compileLiteral(value: Value, { unit }: LexicalScope): Evaluate {
+function compileLiteral(node: ExpressionOf<'Literal' | 'TemplateData'>, { unit }: LexicalScope): Evaluate {
+  const { value } = node;
   const { embedding } = unit.environment;
   if (typeof value === 'string' && embedding.isTemplate(value)) {
     if (unit.isConditional) return ({ render }) => render.own(embedding.evaluate(value, render.context));
-    unit.embedded.add(value);
+    if (!unit.consumed.has(node)) unit.embedded.add(value);
   }
   return () => value;
 }

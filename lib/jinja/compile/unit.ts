@@ -19,6 +19,8 @@ export class Unit {
   readonly blocks = new Map<string, Block>();
   /** The string literals that are templates themselves. */
   readonly embedded = new Set<string>();
+  /** The literals that something is computed from. */
+  readonly consumed = new WeakSet<Expression>();
   /** The expressions of which only the truth counts. */
   readonly tests = new Set<Expression>();
   /** Present where the template is compiled for previews. */
