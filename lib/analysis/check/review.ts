@@ -4,7 +4,9 @@ import type { Target } from '../../project/estate/targets.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import type { Play } from '../../project/playbook/play.js';
 import type { Project } from '../../project/project.js';
+import type { WalkPolicy } from '../../tasks/policy.js';
 import type { Listener } from '../../tasks/run.js';
+import { MissingInputs } from './inputs.js';
 import { ModuleCatalogue } from './modules/catalogue.js';
 import { ModuleChecker } from './modules/checker.js';
 import { olderPin } from './pinned-version.js';
@@ -48,18 +50,25 @@ export class Review {
     for (const { variables } of inventory.groups.values()) this.#speller.addVariables(variables);
   }
 
-  listener(): Listener {
-    const tasks = new TaskChecker(this.report, this.vocabulary);
-    return {
-      play: (play) => this.#meetPlay(play),
+  /** What hears one target's run. */
+  hear({ isDiscovered }: Target): { listener: Listener; policy: WalkPolicy } {
+    const inputs = isDiscovered ? new MissingInputs(this.vocabulary) : undefined;
+    const tasks = new TaskChecker(this.report, this.vocabulary, inputs);
+    const listener: Listener = {
+      play: (play) => {
+        inputs?.meetPlay(play);
+        this.#meetPlay(play);
+      },
       payload: (payload, step) => {
         const { status, host, source } = payload;
         tasks.payload(payload, step);
         this.#meet(step.task);
-        if (status === 'skipped') return;
+        if (status === 'skipped' || payload.preview?.skipped) return;
+        this.#speller.addPayload(payload);
         this.#modules.check(step.task, payload, { host, task: source, isConditional: !payload.surelyRuns });
       },
     };
+    return { listener, policy: { onFailure: 'go-on', onFatal: (fault) => tasks.sort(fault) } };
   }
 
   /** After a target is checked, so that the groups and hosts that its tasks add count too. */

@@ -15,14 +15,22 @@ import { flagOf } from '../../tasks/fields/keywords.js';
 import type { TaskPayload } from '../../tasks/payload.js';
 import type { Listener, Step } from '../../tasks/run.js';
 import { sentSourceOf } from '../../tasks/sent-files.js';
+import type { MissingInputs } from './inputs.js';
 import type { Report, Sighting } from './report.js';
+import { meantBy } from './spelling/likeness.js';
 import type { Vocabulary } from './vocabulary.js';
+
+interface Meeting extends Sighting {
+  readonly at?: { readonly task: Task; readonly scope: Scope };
+}
 
 /** Hears a run that goes on after failures, and sorts what stood in each payload's way. */
 export class TaskChecker implements Listener {
+  /** @param inputs Given where nobody has said how the playbook is run. */
   constructor(
     private readonly report: Report,
     private readonly vocabulary: Vocabulary,
+    private readonly inputs: MissingInputs | undefined,
   ) {}
 
   payload(payload: TaskPayload, step: Step): void {
@@ -32,23 +40,24 @@ export class TaskChecker implements Listener {
     if (status === 'skipped' || payload.preview?.skipped) return;
     const { task } = step;
 
-    const sighting = { host, task: source, isConditional: !payload.surelyRuns };
-    for (const fault of faults) if (!isIntended(fault, step, new Draft(task, scope))) this.#sort(fault, sighting);
+    const meeting = { host, task: source, isConditional: !payload.surelyRuns, at: { task, scope } };
+    for (const fault of faults) if (!isIntended(fault, step, scope)) this.sort(fault, meeting);
     if (task.inherited.isSecret) return;
-    this.#lookForSentFile(payload, sighting);
-    const behind = [...(payload.preview?.gaps.faults ?? []), ...faultsOfResultConditions(task, scope)];
-    for (const each of behind) {
+    this.#lookForSentFile(payload, meeting);
+    for (const each of [...(payload.preview?.gaps.faults ?? []), ...faultsOfUnjudgedConditions(task, payload)]) {
       const isReported = faults.some(({ code, subject }) => code === each.fault.code && subject === each.fault.subject);
-      if (!isReported && !isIntended(each.fault, step, new Draft(task, scope))) this.#sortHidden(each, sighting);
+      if (!isReported && !isIntended(each.fault, step, scope)) this.#sortHidden(each, meeting);
     }
   }
 
   /** A name that the project knows may be meant for the very hosts on which the condition will hold. */
-  #sort(fault: VarforgeError, sighting: Sighting): void {
+  sort(fault: VarforgeError, meeting: Meeting = {}): void {
+    const explained = this.inputs?.explain(fault, meeting.at);
     const isExcused =
+      explained ||
       fault.code === 'unsupported' ||
-      (fault.code === 'undefined' && sighting.isConditional && this.vocabulary.knows(fault.subject ?? 'item'));
-    (isExcused ? this.report.warnings : this.report.findings).add(fault, sighting);
+      (fault.code === 'undefined' && meeting.isConditional && this.vocabulary.knows(fault.subject ?? 'item'));
+    (isExcused ? this.report.warnings : this.report.findings).add(explained ?? fault, meeting);
   }
 
   /** One under a condition may be the user's to add. */
@@ -65,26 +74,32 @@ export class TaskChecker implements Listener {
   }
 
   /** A fault that a preview met behind something unknown, or behind the first fault. */
-  #sortHidden({ fault, certainty }: PreviewFault, sighting: Sighting): void {
+  #sortHidden({ fault, certainty }: PreviewFault, meeting: Meeting): void {
     const isUndefined = fault.code === 'undefined';
-    const isDoubtful = certainty !== 'sure' || sighting.isConditional;
+    const isDoubtful = certainty !== 'sure' || meeting.isConditional;
     if (isUndefined && isDoubtful && this.vocabulary.knows(fault.subject ?? 'item')) return;
-    const maybe = { ...sighting, isConditional: true };
+    const maybe = { ...meeting, isConditional: true };
+    // Whichever way the branch goes, a name that nothing defines is a slip, and so is a filter that does not exist.
+    const isSlip = fault.reason === 'undefined-name' || fault.code === 'template' || fault.code === 'syntax';
+    if (certainty === 'sure') this.sort(fault, meeting);
+    else if (certainty === 'possible' && isSlip) this.sort(fault, maybe);
     // An unopened source may define the name, or give another value, so only a likely slip is worth a word.
-    if (certainty === 'provisional') {
-      if (isUndefined ? fault.hint : fault.code !== 'failed') this.report.warnings.add(fault, maybe);
-    } else if (certainty === 'sure' || fault.code === 'template' || fault.code === 'syntax')
-      this.#sort(fault, certainty === 'sure' ? sighting : maybe);
-    else if (!isUndefined || fault.hint) this.report.warnings.add(fault, maybe);
+    else if (isUndefined ? isNearMiss(fault) : certainty === 'possible' || fault.code !== 'failed')
+      this.report.warnings.add(fault, maybe);
   }
 }
 
-/** The conditions that judge a task's result, which is seldom known. */
-function faultsOfResultConditions(task: Task, scope: Scope): PreviewFault[] {
-  const keywords = ['changed_when', 'failed_when', 'until'].filter((keyword) => task.mapping.has(keyword));
-  if (keywords.length === 0) return [];
+function isNearMiss({ subject = '', hint = '' }: VarforgeError): boolean {
+  return meantBy(subject, hint.match(/\w+/g) ?? []) !== undefined;
+}
+
+/** The conditions that judge a task's result, which is seldom known, and those of an `assert` that is deferred. */
+function faultsOfUnjudgedConditions(task: Task, { status, scope }: TaskPayload): PreviewFault[] {
+  const lists = ['changed_when', 'failed_when', 'until'].map((keyword) => writtenList(task.mapping, keyword));
+  if (task.action.name === 'assert' && status === 'deferred') lists.push(writtenList(task.action.inline, 'that'));
+  if (lists.flat().length === 0) return [];
   const [draft, gaps] = [new Draft(task, withResult(scope, task)), new Gaps()];
-  for (const keyword of keywords) previewConditions(writtenList(task.mapping, keyword), draft, gaps);
+  for (const conditions of lists) previewConditions(conditions, draft, gaps);
   return gaps.faults;
 }
 
@@ -97,6 +112,6 @@ function withResult(scope: Scope, { register, action }: Task): Scope {
 }
 
 /** A `fail` or an `assert` that is rescued or ignored is the playbook's own way of branching. */
-function isIntended({ code }: VarforgeError, { isRescued }: Step, draft: Draft): boolean {
-  return code === 'failed' && (isRescued || flagOf(draft, 'ignore_errors') === true);
+function isIntended({ code }: VarforgeError, { isRescued, task }: Step, scope: Scope): boolean {
+  return code === 'failed' && (isRescued || flagOf(new Draft(task, scope), 'ignore_errors') === true);
 }

@@ -14,7 +14,8 @@ const MENTIONS = {
   /** A key, even in a comment, since that is how roles list what their users may set. */
   definition: (name: string) =>
     `(?<![\\w.])${name}["']?(?::(?=\\s)|\\s?=(?!=))|\\b(?:register|loop_var|index_var|name): +["']?${name}\\b`,
-  guard: (name: string) => `\\b${name}['"\\]]*\\s*(?:is +(?:not +)?(?:un)?defined|\\|\\s*(?:default|d)\\b)`,
+  guard: (name: string) =>
+    `\\b${name}['"\\]]*\\s*(?:is +(?:not +)?(?:un)?defined|\\|\\s*(?:default|d)\\b)|\\b${name}\\b.{0,200}(?:select|reject)\\(['"](?:un)?defined`,
   use: (name: string) => `\\b${name}\\b(?!["']?(?::\\s|:$|\\s?=(?!=)))`,
   /** In a README, a script or a CI job. */
   extraVariable: (name: string) => `(?<=\\s)(?:-e|--extra-vars)\\b.{0,200}?\\b${name}\\\\?["']?\\s?[=:]`,

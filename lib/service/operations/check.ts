@@ -10,7 +10,6 @@ import { reviewSettings } from '../../project/estate/settings.js';
 import { type Target, targetsOf } from '../../project/estate/targets.js';
 import type { Project } from '../../project/project.js';
 import { runPlaybook } from '../../tasks/flow/playbook.js';
-import type { WalkPolicy } from '../../tasks/policy.js';
 import type { Backend } from '../backend.js';
 import { Compilation, type OpenFleet, type OpenSide } from '../compilation.js';
 import { selectHosts, withProgress } from '../host-scopes.js';
@@ -39,11 +38,8 @@ function checkTarget(call: Call<'check'>, backend: Backend, review: Review, targ
       orFinding(report, () => checkVariables(fleet, host, report, vocabulary), host.name);
     }
   } else {
-    const policy: WalkPolicy = {
-      onFailure: 'go-on',
-      onFatal: (fault) => report.findings.add(fault),
-    };
-    orFinding(report, () => runPlaybook(newRun(call, backend, fleet, review.listener(), policy), playbook));
+    const { listener, policy } = review.hear(target);
+    orFinding(report, () => runPlaybook(newRun(call, backend, fleet, listener, policy), playbook));
   }
   review.end(target, fleet);
 }

@@ -55,6 +55,20 @@ describe('all', () => {
     expect(findings[0].hosts).toEqual(stages.map((_, index) => `h${index}`));
   });
 
+  it.each([
+    ['a variable in hosts', '- hosts: "{{ where }}"\n  tasks: [ping:]\n', 0],
+    ['a variable that the README gives with -e', slip('release'), 0],
+    ['a limit', playOf('{fail: {msg: use -l}, when: ansible_limit is not defined}'), 0],
+    ['a variable that it asks for', playOf('assert: {that: ticket is defined}', 'command: a {{ ticket }}'), 0],
+    ['nothing, and is wrong', playOf('assert: {that: port > 100}', 'command: a {{ nope }}'), 2],
+  ])('sorts the faults of a playbook that needs %s', async (_, playbook, count) => {
+    const readme = 'ansible-playbook site.yml -e "stage=a release=1.2"';
+    const files = { ...CONFIGURED, 'group_vars/all.yml': 'port: 80\n', 'README.md': readme, 'site.yml': playbook };
+    const [found, named] = [await check(files), await check(files, { playbook: 'site.yml' })];
+    expect(found.findings).toHaveLength(count);
+    expect(sources([...found.findings, ...found.warnings])).toEqual(sources(named.findings));
+  });
+
   it('is an error, not a pass, where there is no playbook', async () => {
     expect((await check(CONFIGURED)).error.message).toBe('the project has no playbook');
   });

@@ -124,6 +124,18 @@ describe('spelling', () => {
     expect(await inTemplate(text)).toEqual([]);
   });
 
+  it('finds a name that nothing defines, although a fact picks the file that variables are set from', async () => {
+    const found = await check({
+      'vars/Debian.yml': 'from_the_file: 1\n',
+      'site.yml': `- hosts: all
+  tasks:
+    - include_vars: {file: "{{ ansible_os_family }}.yml", name: os}
+    - {set_fact: {"{{ item.key }}": "{{ item.value }}"}, with_dict: "{{ os }}"}
+    - command: a {{ from_the_file }} {{ invented }} {{ optional | default(1) }}`,
+    });
+    expect(found).toEqual(['error site.yml:5 invented']);
+  });
+
   it('reports a misspelt fact once where the facts are known', async () => {
     const facts = { a: { module_setup: true, ansible_hostname: 'a' } };
     expect(await check({ 'site.yml': playOf('command: a {{ ansible_hostnme }}') }, { facts })).toHaveLength(1);

@@ -2,23 +2,28 @@ import { Secret } from '../../../formats/source-values.js';
 import type { ReadonlyDefinitions } from '../../../project/definitions.js';
 import type { Task } from '../../../project/playbook/nodes.js';
 import { writtenList } from '../../../project/playbook/shapes.js';
+import type { TaskPayload } from '../../../tasks/payload.js';
 import type { ReturnKeys } from '../modules/description.js';
 import type { RepoFiles } from '../repo-files.js';
 import type { Report } from '../report.js';
 import type { Vocabulary } from '../vocabulary.js';
 import { misspeltKey } from './keys.js';
 import { meantBy } from './likeness.js';
+import { OpenNames } from './open-names.js';
 import { misspeltOverrides } from './overrides.js';
 import { type Reference, References } from './references.js';
 
+/** What Jinja and the `template` action define. */
+const ADDED_NAMES = /^(?:range|dict|lipsum|cycler|joiner|namespace|template_(?:\w*path|run_date|host|uid|mtime))$/;
 const TEMPLATE_FILE = /\.(?:j2|jinja2?)$|(?:^|\/)templates\//;
 
 /**
  * Finds slips of the pen that evaluation cannot: in a branch that no host takes, in a name that a locked vault or
- * a fact could have, and in a name that nothing reads. So only a name that is very like a real one counts.
+ * a fact could have, and in a name that nothing reads. So as a rule, only a name that is very like a real one counts.
  */
 export class Speller {
   readonly #references: References;
+  readonly #openNames = new OpenNames();
   readonly #tables = new Set<ReadonlyDefinitions>();
   /** Where each variable is defined, unless that is a secret. */
   readonly #sources = new Map<string, Set<string>>();
@@ -61,29 +66,42 @@ export class Speller {
       this.#references.addFile(shown, this.repo.text(path));
   }
 
+  addPayload(payload: TaskPayload): void {
+    this.#openNames.add(payload);
+  }
+
   /** @param results The keys of each registered variable. */
   finish(report: Report, results: ReadonlyMap<string, ReturnKeys | undefined>): void {
-    const { vocabulary } = this;
     const { all, locals } = this.#references;
     const defined = new Set([...this.#sources.keys(), ...results.keys()]);
-    const likenesses = new Map<string, string | undefined>();
-    const meantFor = ({ name }: Reference): string | undefined => {
-      if (!likenesses.has(name))
-        likenesses.set(name, defined.has(name) || locals.has(name) ? undefined : meantBy(name, defined));
-      return likenesses.get(name);
-    };
+    const strangers = new Map<string, Reference[]>();
     for (const reference of all) {
       const { name, isGuarded, source } = reference;
       const slip = misspeltKey(reference, results);
-      if (slip && !vocabulary.defines(slip.subject as string)) {
+      if (slip && !this.vocabulary.defines(slip.subject as string)) {
         // Behind a guard nothing fails, but the value is never used.
         if (isGuarded) report.warnings.add({ code: 'misspelt', ...slip, source });
         else report.findings.add({ code: 'undefined', ...slip, source });
-      } else if (!isGuarded && meantFor(reference) && !vocabulary.knows(name)) {
-        const [message, hint] = [`nothing in the repo defines '${name}'`, `Did you mean '${meantFor(reference)}'?`];
-        report.warnings.add({ code: 'undefined', message, source, subject: name, hint });
+      } else if (!isGuarded && !defined.has(name) && !locals.has(name) && !ADDED_NAMES.test(name)) {
+        strangers
+          .set(name, strangers.get(name) ?? [])
+          .get(name)
+          ?.push(reference);
       }
     }
-    for (const fault of misspeltOverrides(this.#sources, all, vocabulary)) report.warnings.add(fault);
+    for (const [name, references] of strangers) this.#reportStranger(name, references, defined, report);
+    for (const fault of misspeltOverrides(this.#sources, all, this.vocabulary)) report.warnings.add(fault);
+  }
+
+  /** A name that none of the files which were read defines. */
+  #reportStranger(name: string, references: readonly Reference[], defined: ReadonlySet<string>, report: Report): void {
+    const [meant, sightings] = [meantBy(name, defined), this.#openNames.sightingsOf(name)];
+    if ((meant === undefined && sightings.length === 0) || this.vocabulary.knows(name)) return;
+    const [message, hint] = [`nothing in the repo defines '${name}'`, meant && `Did you mean '${meant}'?`];
+    for (const { source } of references) {
+      const fault = { code: 'undefined', message, source, subject: name, hint } as const;
+      if (sightings.length === 0) report.warnings.add(fault);
+      for (const sighting of sightings) report.findings.add(fault, sighting);
+    }
   }
 }
