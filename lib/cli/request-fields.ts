@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { parseKeyValues } from '../formats/key-value.js';
 import { inheritedEnvironment } from './inherited-environment.js';
@@ -36,6 +37,8 @@ export function compilationFields(options: CompileOptions): Record<string, unkno
   return {
     ...{ play, now, seed, dialect, allowBrokenConditionals, reveal },
     ...inventoryFields(options),
+    // A command's requests may reach different instances of a function.
+    listingId: remote && randomUUID(),
     hosts: hostPattern(options),
     playbook: playbook && pathInProject(playbook, project),
     extraVarsFiles: options.extraVars?.map((given) => extraVarsFile(given, project)),

@@ -3,7 +3,7 @@ import { type Source, sourceAt } from '../diagnostics/diagnostic.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import type { PluginFolders } from '../formats/installation.js';
 import { lastPart } from '../formats/plugin-names.js';
-import { readText } from '../formats/project-files.js';
+import { isInside, readText } from '../formats/project-files.js';
 import type { PluginKind } from '../plugins/context.js';
 import type { Project } from './project.js';
 import { SOPS_PLUGIN } from './sops.js';
@@ -14,6 +14,8 @@ const CONFIGURED_FOLDERS = {
   lookup: 'DEFAULT_LOOKUP_PLUGIN_PATH',
 } as const;
 
+/** Settings files are often copied with these in them, which is no sign that they hold anything. */
+const USUAL_FOLDER = /\/\.ansible\/plugins\/|^\/usr\/share\/ansible/;
 const IN_SETTINGS = sourceAt('ansible.cfg', 1);
 const PLUGIN_FOLDER = /^(?:(?:filter|test|lookup|vars)_plugins|collections)$/;
 
@@ -100,7 +102,8 @@ export class PythonPlugins {
   }
 
   #noteVarsPlugins(folder: string): void {
-    const entries = posix.isAbsolute(folder) ? this.project.files.list(folder) : [];
+    if (this.#isUnseen(folder)) this.#noteVarsPlugin(posix.basename(folder), IN_SETTINGS);
+    const entries = this.project.files.list(folder);
     const plugins = entries
       .filter((entry) => /^(?!__).*\.py$/.test(entry))
       .map((entry) => ({
@@ -128,14 +131,20 @@ export class PythonPlugins {
     return this.#open.has(kind) || (this.#lacksRole && !isNearMiss());
   }
 
+  /** Whether the settings name a folder of plugins that only `--trust` would open. */
+  #isUnseen(folder: string): boolean {
+    const { files, config } = this.project;
+    const isUsual = USUAL_FOLDER.test(folder) || isInside(config.get('ANSIBLE_HOME'), folder);
+    return !isUsual && !files.installation?.ansible && files.leadsOutside(folder);
+  }
+
   #kinds(): PluginKind[] {
     return Object.keys(CONFIGURED_FOLDERS) as PluginKind[];
   }
 
   #read(kind: PluginKind, folder: string): void {
-    if (!posix.isAbsolute(folder)) return;
     const { files } = this.project;
-    if (this.project.unopened.isInEmptySubmodule(folder)) this.#open.add(kind);
+    if (this.project.unopened.isInEmptySubmodule(folder) || this.#isUnseen(folder)) this.#open.add(kind);
     for (const entry of files.list(folder).filter((name) => name.endsWith('.py'))) {
       const { names, areAll } =
         kind === 'lookup'

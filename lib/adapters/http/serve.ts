@@ -10,6 +10,7 @@ import type { Service } from '../service.js';
 import { failureResponse, httpApp } from './app.js';
 import { liesBeyond } from './served-project.js';
 
+const INVENTORY_FIELDS = ['inventory', 'inventoryFiles'];
 const LOOPBACK = '127.0.0.1';
 const LOOPBACK_NAMES = [LOOPBACK, 'localhost'];
 
@@ -67,8 +68,11 @@ function permitted(request: Dict, { allowsReveal, confinedTo }: ServeOptions): D
 
 function withDefaults(request: Dict, defaults: Readonly<Record<string, unknown>>): Dict {
   const fields = REQUEST_SCHEMAS[request.get('op') as Operation].shape;
+  // The two fields say one thing together.
+  const own = INVENTORY_FIELDS.some((name) => request.has(name)) ? INVENTORY_FIELDS : [];
   for (const [name, value] of Object.entries(defaults)) {
-    if (value !== undefined && name in fields && !request.has(name)) request.set(name, fromPlain(value));
+    if (value !== undefined && name in fields && !own.includes(name) && !request.has(name))
+      request.set(name, fromPlain(value));
   }
   return request;
 }

@@ -50,7 +50,8 @@ function needText(need: Need): string {
   if (need.kind === 'vault') return `the vault password for ${need.source.replace(/:1$/, '')}`;
   if (need.kind === 'role') return `the role ${need.name}`;
   if (!('key' in need)) return `the vars plugin ${need.name}`;
-  return `the ${need.kind} ${need.name} (answer key ${JSON.stringify(need.key)})`;
+  const flag = need.kind === 'plugin' && need.args ? '--trust, or ' : '';
+  return `the ${need.kind} ${need.name} (${flag}answer key ${JSON.stringify(need.key)})`;
 }
 
 export function needsText(needs: readonly Need[]): string {

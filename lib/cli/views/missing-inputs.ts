@@ -5,7 +5,7 @@ import { counted, safe, someOf } from './text.js';
 
 const ADVICE = {
   vault: 'give the vault password (--vault-password-file)',
-  role: 'install the required roles and collections, and check out submodules',
+  role: 'install the required roles and collections (--trust finds them in any folder), and check out submodules',
   facts: "give the hosts' facts (--facts, or `varforge facts import`)",
   result: "give the tasks' results (--results)",
   lookup: 'answer the lookups (--answers)',

@@ -174,6 +174,16 @@ it('reads outside files with trust, but not one that an earlier task writes', as
   expect(await commands(service({}, true), project)).toEqual(['key', 'ready', 'deferred']);
 });
 
+it('defers a name that may be a plugin in a folder outside the project', async () => {
+  const render = async (folder) => {
+    const project = temporaryDirectory({ 'ansible.cfg': `[defaults]\nfilter_plugins = ${folder}` });
+    const request = { project, hosts: 'localhost', templates: ['{{ 1 | elsewhere }}'] };
+    return Object.keys((await new Varforge({ environment: {} }).render(request)).hosts.localhost[0]);
+  };
+  expect(await render('../plugins')).toContain('deferred');
+  expect(await render('~/.ansible/plugins/filter:plugins')).toEqual(['error']);
+});
+
 it('says what to install where trust needs Ansible and there is none', async () => {
   const plugin = "class FilterModule:\n    def filters(self):\n        return {'own': len}\n";
   const project = temporaryDirectory({ 'filter_plugins/own.py': plugin });

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import shutil
 from typing import Any
 
 from ansible.plugins.inventory import BaseInventoryPlugin
@@ -31,11 +33,14 @@ class InventoryModule(BaseInventoryPlugin):
         except ImportError:
             os.write(REPLIES, json.dumps({"tooOld": True}).encode() + b"\n")
             os._exit(0)
-        with open(REPLIES, "wb") as replies:
+        scratch = os.path.dirname(path)
+        with contextlib.suppress(BrokenPipeError), open(REPLIES, "wb") as replies:
             if path.endswith("list.varforge"):
                 replies.write(json.dumps(listing.of_inventory(inventory)).encode())
             else:
                 with open(CALLS, "rb") as calls:
-                    server.supervise(server.Channel(calls, replies), loader, os.path.dirname(path))
+                    server.supervise(server.Channel(calls, replies), loader)
+        # It holds the vault passwords, and Varforge may have been interrupted.
+        shutil.rmtree(scratch, ignore_errors=True)
         # Going on would run the vars plugins, and print the inventory.
         os._exit(0)

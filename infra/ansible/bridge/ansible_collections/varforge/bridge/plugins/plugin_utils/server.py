@@ -6,11 +6,9 @@ so a plugin that hangs or dies costs one call and not a new start of Ansible.
 
 from __future__ import annotations
 
-import contextlib
 import faulthandler
 import json
 import os
-import shutil
 import sys
 from typing import IO, Any, NoReturn
 
@@ -82,18 +80,16 @@ class Worker:
         return decode(reply["value"])
 
 
-def supervise(channel: Channel, loader: Any, scratch: str) -> None:
+def supervise(channel: Channel, loader: Any) -> None:
     with open(os.devnull, "w") as nowhere:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(nowhere.fileno(), stream.fileno())
-    with contextlib.suppress(BrokenPipeError):
-        channel.send({"ready": True})
-        while channel.skip_to_resume():
-            worker = os.fork()
-            if worker == 0:
-                try:
-                    Worker(channel, loader).serve()
-                finally:
-                    os._exit(1)
-            channel.send({"ended": os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])})
-    shutil.rmtree(scratch, ignore_errors=True)
+    channel.send({"ready": True})
+    while channel.skip_to_resume():
+        worker = os.fork()
+        if worker == 0:
+            try:
+                Worker(channel, loader).serve()
+            finally:
+                os._exit(1)
+        channel.send({"ended": os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])})
