@@ -13,6 +13,7 @@ import { type PluginUse, Unit } from './compile/unit.js';
 import type { Context } from './context.js';
 import type { Environment, Loader } from './environment.js';
 import { hold } from './preview/expressions.js';
+import { Hole, HoledText } from './preview/hole.js';
 import type { Gaps, Previewer } from './preview/preview.js';
 import { Previewing } from './preview/previewing.js';
 import { RenderObject } from './runtime/objects.js';
@@ -59,22 +60,28 @@ export class Template {
   static #of(unit: Unit, isBare: boolean): Template {
     const { source } = unit;
     const scope = new LexicalScope(unit, 'template');
-    if (isBare) return Template.#ofExpression(new ExpressionParser(source, true).parseBareExpression(), scope, true);
+    if (isBare) return Template.#ofExpression(new ExpressionParser(source, true).parseBareExpression(), scope);
     const tree = new TemplateParser(source, false).parseNodes();
     const lone = source.path === undefined ? loneExpression(tree) : undefined;
-    if (lone && lone.typename !== 'TemplateData' && tree[0]?.tags?.length === 1)
-      return Template.#ofExpression(lone, scope, false);
+    const [tag, more] = tree[0]?.tags ?? [];
+    if (lone && tag !== undefined && more === undefined) return Template.#ofExpression(lone, scope, tag);
     return new Template(
       unit,
       scope.complete(() => compileBody(tree, scope)),
     );
   }
 
-  static #ofExpression(expression: Expression, scope: LexicalScope, isBare: boolean): Template {
+  /** @param tag As written. Absent for an expression without braces. */
+  static #ofExpression(expression: Expression, scope: LexicalScope, tag?: string): Template {
     const { unit } = scope;
     const read = scope.complete(() => (unit.isConditional ? compileTest : compileExpression)(expression, scope));
-    const evaluate: Evaluate = unit.previewed ? (frame) => hold(expression, frame, unit, {}, defined) : read;
-    return new Template(unit, (frame, output) => void output.write(evaluate(frame)), evaluate, isBare);
+    const preview: Evaluate = (frame) => {
+      const value = hold(expression, frame, unit, {}, defined);
+      const isBlank = value instanceof Hole && !value.isSecret && value.preview === undefined;
+      return isBlank ? new Hole(false, new HoledText(tag ?? `{{ ${unit.source.text} }}`)) : value;
+    };
+    const evaluate = unit.previewed ? preview : read;
+    return new Template(unit, (frame, output) => void output.write(evaluate(frame)), evaluate, tag === undefined);
   }
 
   /** Compiled when it is first needed, so that a render with nothing unknown pays nothing for previews. */

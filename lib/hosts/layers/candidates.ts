@@ -3,6 +3,8 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
 import type { NamePattern } from '../../eval/unknown/name-pattern.js';
+import type { ProjectFiles } from '../../formats/project-files.js';
+import { readText } from '../../formats/project-files.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Definitions, ReadonlyDefinitions } from '../../project/definitions.js';
 import { NO_DEFINITIONS, provisoOf, Unopened } from '../../project/definitions.js';
@@ -26,7 +28,13 @@ export function variablesOfCandidates(
   );
   // A fact such as `ansible_os_family` is a word. A result could be any path at all.
   const isBounded = needs.every(({ kind }) => kind === 'facts') && !patterns.some(({ isBlank }) => isBlank);
-  return variablesOfFiles(project, [...new Set(paths)], needs, isBounded ? NO_NEEDS : needs);
+  const fitting = [...new Set(paths)].filter((path) => !holdsList(project.files, path));
+  return variablesOfFiles(project, fitting, needs, isBounded ? NO_NEEDS : needs);
+}
+
+/** Task files and playbooks lie in the same folders, and their keywords are no variables. */
+function holdsList(files: ProjectFiles, path: string): boolean {
+  return /^- /.test(/^(?!#|---|\s|$).*/m.exec(readText(files, path))?.[0] ?? '');
 }
 
 /** The variables of files that may or may not be read. */

@@ -61,7 +61,10 @@ export class Notifications {
     const known = this.#found.get(name);
     if (known) return known;
     const latestFirst = groups.toReversed().flat();
-    const named = latestFirst.find((handler) => this.#namesOf(handler).includes(name));
+    const namesakes = latestFirst.filter((handler) => this.#namesOf(handler).includes(name));
+    // One that came with a role which may not be included leaves the name to the next.
+    const sure = namesakes.findIndex((handler) => !this.#doubts.has(handler));
+    const named = sure < 0 ? namesakes : namesakes.slice(0, sure + 1);
     const listening = latestFirst.filter((handler) =>
       writtenList(handler.mapping, 'listen').some(({ value }) => spellingsOf(toText(value), handler).includes(name)),
     );
@@ -70,7 +73,7 @@ export class Notifications {
       const key = this.#namesOf(handler)[0] ?? handler;
       if (!listeners.has(key)) listeners.set(key, handler);
     }
-    const found = [...(named ? [named] : []), ...listeners.values()];
+    const found = [...named, ...listeners.values()];
     this.#found.set(name, found);
     return found;
   }
@@ -100,8 +103,14 @@ export class Notifications {
   /** Turns the names that these hosts have asked for into handlers. */
   resolveNames(runners: readonly Runner[]): void {
     for (const [name, askers] of this.#asked) {
-      for (const [runner, needs] of taken(askers, runners))
-        for (const handler of this.find(name)) this.add(handler, runner, needs);
+      for (const [runner, needs] of taken(askers, runners)) {
+        let rivals = NO_NEEDS;
+        for (const handler of this.find(name)) {
+          const isNamed = this.#namesOf(handler).includes(name);
+          this.add(handler, runner, isNamed ? mergeNeeds(needs, rivals) : needs);
+          if (isNamed) rivals = mergeNeeds(rivals, this.#doubts.get(handler) ?? NO_NEEDS);
+        }
+      }
     }
   }
 
@@ -112,6 +121,7 @@ export class Notifications {
   /** Says that these handlers came with a role that may not be included. */
   doubt(handlers: readonly Task[], needs: readonly Need[]): void {
     for (const handler of handlers) this.#doubts.set(handler, needs);
+    this.#found.clear();
   }
 
   /** Those of the hosts that have notified the handler, which then no longer have. */

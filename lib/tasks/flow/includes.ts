@@ -18,7 +18,7 @@ import { writtenDict } from '../../project/playbook/shapes.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import { candidateTaskFiles } from '../candidates.js';
+import { candidateRoles, candidateTaskFiles } from '../candidates.js';
 import type { Draft } from '../draft.js';
 import { applyEffect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
@@ -76,13 +76,25 @@ export class Includes {
     return payload.status !== 'ready';
   }
 
-  /** Every file that the name could stand for is walked as something that may run. */
+  /** Every file or role that the name could stand for is walked as something that may run. */
   #addUnknown(runner: Runner, invocation: Invocation, args: Arguments, loopVariables: Definitions | undefined): void {
     const { payload, draft } = invocation;
     const isOpen = (file: string): boolean => draft.task.inherited.files.includes(file);
-    const files =
-      payload.action === 'include_tasks' ? candidateTaskFiles(args, draft).filter((file) => !isOpen(file)) : [];
-    for (const file of files) this.#join(runner, invocation, Dict.of({ file }), loopVariables, payload.needs, files);
+    const { project, topFolder } = this.batch.loading;
+    if (payload.action === 'include_tasks') {
+      const files = candidateTaskFiles(args, draft).filter((file) => !isOpen(file));
+      for (const file of files) this.#join(runner, invocation, Dict.of({ file }), loopVariables, payload.needs, files);
+    } else if (!isOpen(payload.source)) {
+      const search = {
+        project,
+        topFolder,
+        playbookFolder: this.batch.scopes.play.folder,
+        collections: draft.task.inherited.collections,
+      };
+      // A candidate may be the very role that holds this include, so the include itself counts as open.
+      for (const role of candidateRoles(args, draft, search))
+        this.#join(runner, invocation, role, loopVariables, payload.needs, [payload.source]);
+    }
     this.#unsure.push([
       runner,
       mergeNeeds(draft.needs, invocation.options.isLoopInDoubt ? invocation.doubt : NO_NEEDS),
