@@ -4,7 +4,9 @@ import { MASK } from '../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import { Unknown } from '../formats/source-values.js';
 import { isInclude } from '../project/playbook/task.js';
+import type { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
+import type { Value } from '../python/values.js';
 import { flagAsWritten, flagOf } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
 import type { Invocation } from './invocation.js';
@@ -57,10 +59,15 @@ export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
   return { kind: 'failed', outcome: last, isIgnored };
 }
 
+function reasonIn(result: Dict): Value | undefined {
+  const said = ['msg', 'stderr'].map((key) => result.get(key)).find((text) => text !== undefined && text !== '');
+  return said ?? (result.has('attempts') ? 'the task has used up its retries' : undefined);
+}
+
 function errorOf({ kind, outcome: { invocation, result, fault } }: Mishap): Diagnostic {
   const { draft, payload } = invocation;
   const own = fault ?? payload.faults[0];
-  const said = own?.message ?? (result instanceof Unknown ? undefined : result.get('msg')) ?? `the task says ${kind}`;
+  const said = own?.message ?? (result instanceof Unknown ? undefined : reasonIn(result)) ?? `the result says ${kind}`;
   // As in Ansible's own output, `no_log` holds even for a caller who may see secrets.
   if (hasNoLog(draft) || (holdsSecret(said) && !draft.scope.place.session.reveal))
     return { code: own?.code ?? 'failed', message: MASK, source: payload.source };

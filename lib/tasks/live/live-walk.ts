@@ -1,6 +1,7 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import type { Fleet } from '../../hosts/fleet.js';
+import type { Node } from '../../project/playbook/nodes.js';
 import type { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { walkPlaybook } from '../flow/playbook.js';
@@ -22,6 +23,13 @@ export interface LiveWalkOptions {
   readonly onFacts: ((host: string, facts: Dict) => void) | undefined;
 }
 
+function unopenedIn(nodes: readonly Node[]): Need[] {
+  return nodes.flatMap((node) => {
+    if (node.kind === 'task') return node.unopened ?? [];
+    return unopenedIn(node.kind === 'block' ? [...node.tasks, ...node.rescue, ...node.always] : node.tasks);
+  });
+}
+
 /** A walk through a playbook that stops wherever it needs the executor, and is resumed where it stood. */
 export class LiveWalk {
   readonly recap = new Recap();
@@ -37,6 +45,11 @@ export class LiveWalk {
     );
     fleet.session.asker = questions;
     const listener: Listener = {
+      // Ansible runs nothing where a role or an import of any play is missing.
+      play({ sections, handlers }) {
+        const needs = unopenedIn([...sections.flat(), ...handlers.flat()]);
+        if (needs.length > 0) throw new Blocked(needs);
+      },
       // No task may be passed over because it is in doubt.
       payload({ status, needs }) {
         if (status === 'deferred') throw new Blocked(needs);

@@ -165,6 +165,12 @@ describe.each([true, false])('warm: %s', (isWarm) => {
   });
 });
 
+it('hands out nothing where a later play lacks its role', async () => {
+  const playbook = `${playOf('command: first')}- {hosts: all, roles: [acme.web]}\n`;
+  const run = await localRun({ 'site.yml': playbook, 'requirements.yml': '- src: acme.web' }).drive();
+  expect(run).toMatchObject({ state: 'blocked', handed: [], needs: [{ kind: 'role', name: 'acme.web' }] });
+});
+
 it('passes on the flags and the program of become', async () => {
   const files = {
     hosts: 'a\nb ansible_become_flags=-H\n',
