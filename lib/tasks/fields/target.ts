@@ -11,20 +11,16 @@ import type { SettingName } from '../../project/playbook/keywords.js';
 import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import { intern } from '../../python/intern.js';
-import { toText } from '../../python/text.js';
+import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Connection, Target } from '../payload.js';
 import { asBoolean, asInteger, settingOf } from './keywords.js';
+import { configuredBecomeUser, configuredPort, configuredUser } from './target-settings.js';
 
 const RENAMED = new Map([
   ['smart', 'ssh'],
   ['paramiko', 'paramiko_ssh'],
-]);
-
-const DEFAULT_PORTS = new Map([
-  ['paramiko_ssh', 22n],
-  ['winrm', 5986n],
 ]);
 
 interface Spellings {
@@ -45,6 +41,12 @@ function spellingsFor(type: string): Spellings {
   const made = { host: names('host'), port: names('port'), user: names('user') };
   if (spellings.size < 100) spellings.set(type, made);
   return made;
+}
+
+/** Which plugins are installed is not known, so only what could name none is refused. */
+function pluginName(value: Value, type: string): string {
+  if (typeof value === 'string' && /^[\w.-]+$/.test(value)) return value;
+  throw new VarforgeError('not-found', `there is no ${type} plugin ${toRepr(value)}`);
 }
 
 /** Converts a value that may be a secret, and keeps it one. */
@@ -90,7 +92,7 @@ class TargetReader {
     const written = this.#take(['ansible_connection'], 'connection') ?? config.get('DEFAULT_TRANSPORT');
     return keepingSecret(
       written,
-      (value) => RENAMED.get(shortName(toText(value))) ?? shortName(toText(value)),
+      (value) => RENAMED.get(shortName(toText(value))) ?? shortName(pluginName(value, 'connection')),
     ) as Value;
   }
 
@@ -101,17 +103,12 @@ class TargetReader {
     const names = spellingsFor(type);
     // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
     const ofUser = this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope);
-    const configuredPort = type === 'winrm' ? undefined : (config.get('DEFAULT_REMOTE_PORT') ?? undefined);
-    const port =
-      this.#take(names.port, 'port') ?? (configuredPort && BigInt(configuredPort)) ?? DEFAULT_PORTS.get(type);
+    const port = this.#take(names.port, 'port') ?? configuredPort(type, config);
     return {
       type: shownType,
       address: keepingSecret(this.#take(names.host) ?? name, toText),
       port: keepingSecret(port, (value) => asInteger(value, 'port')),
-      user: keepingSecret(
-        this.#take(names.user, 'remote_user', ofUser) ?? config.get('DEFAULT_REMOTE_USER') ?? undefined,
-        toText,
-      ),
+      user: keepingSecret(this.#take(names.user, 'remote_user', ofUser) ?? configuredUser(type, config), toText),
     };
   }
 
@@ -120,10 +117,10 @@ class TargetReader {
     const wanted = this.#take(['ansible_become'], 'become') ?? config.get('DEFAULT_BECOME');
     if (!asBoolean(revealed(wanted), 'become')) return undefined;
     const written = this.#take(['ansible_become_method'], 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
-    const method = lastPart(toText(revealed(written)));
-    const configured =
-      config.isSet('DEFAULT_BECOME_USER') || method !== 'runas' ? config.get('DEFAULT_BECOME_USER') : undefined;
-    const user = this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ?? configured;
+    const method = lastPart(pluginName(revealed(written), 'become'));
+    const user =
+      this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ??
+      configuredBecomeUser(method, config);
     if (user === undefined) throw new VarforgeError('type', "the become method 'runas' needs a become_user");
     return { method: holdsSecret(written) ? asSecret(method) : method, user: keepingSecret(user, toText) as Value };
   }
