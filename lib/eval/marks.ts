@@ -85,8 +85,17 @@ export function hasRead(mark: Marks): boolean {
 
 /** Ends the request at the moment that `work` reads a secret, so that neither an error nor its timing tells of it. */
 export function refusingSecrets<T>(work: () => T): T {
+  return withRefusal(true, work);
+}
+
+/** For what the engine works out for itself in the middle of such a template, and never shows. */
+export function allowingSecrets<T>(work: () => T): T {
+  return withRefusal(false, work);
+}
+
+function withRefusal<T>(refuses: boolean, work: () => T): T {
   const outer = refusesSecrets;
-  refusesSecrets = true;
+  refusesSecrets = refuses;
   try {
     return work();
   } finally {

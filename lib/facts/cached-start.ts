@@ -1,8 +1,11 @@
 import { type Need, NO_NEEDS } from '../diagnostics/unknown.js';
+import { PartlyKnownDict } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { StartingFacts } from '../hosts/host-facts.js';
 import type { Machine } from '../hosts/machine.js';
+import { naming } from '../hosts/namespaced-facts.js';
 import { isPassingFact } from '../hosts/setup-facts.js';
+import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import type { CacheEntry } from './cache.js';
 import { CachedFacts } from './cached-facts.js';
@@ -61,7 +64,7 @@ export class CachedStart implements StartingFacts {
     }
     if (fact.value === undefined || isNeverKnown) return access.asAnsible ? undefined : new Unknown(this.needs);
     access.noteUse(fact.observedAt);
-    return fact.value;
+    return name === 'ansible_memory_mb' && !access.asAnsible ? onlyTotals(fact.value, this.needs) : fact.value;
   }
 
   names(): string[] {
@@ -80,4 +83,15 @@ export class CachedStart implements StartingFacts {
     this.#isOpened = true;
     return this.#facts;
   }
+}
+
+/** The other figures of `real`, `swap` and `nocache` pass in minutes. */
+function onlyTotals(memory: Value, needs: readonly Need[]): Value {
+  if (!(memory instanceof Dict)) return memory;
+  const passing = [{ needs: naming(needs, 'ansible_memory_mb'), covers: (key: string) => key !== 'total' }];
+  return new Dict(
+    memory
+      .entries()
+      .map(([kind, figures]) => [kind, figures instanceof Dict ? new PartlyKnownDict(figures, passing) : figures]),
+  );
 }

@@ -5,8 +5,6 @@ import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import { coversFact, gatheredSubsets, isFactName, isSetupFact, type Subset, wantedSubsets } from './setup-facts.js';
 
-export { isFactName };
-
 const GATHERED = Dict.of({ module_setup: true, _ansible_facts_gathered: true });
 const NO_FACTS = new Dict();
 

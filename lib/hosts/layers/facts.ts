@@ -5,6 +5,7 @@ import { addMarks, OWN } from '../../eval/marks.js';
 import { type Doubt, needsOf } from '../../eval/unknown/doubts.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Definition } from '../../project/definitions.js';
+import { Dict } from '../../python/dict.js';
 import { isInjectable } from '../fact-names.js';
 import type { HostFacts } from '../host-facts.js';
 import { NamespacedFacts, naming } from '../namespaced-facts.js';
@@ -33,7 +34,9 @@ class InjectedFacts implements Table {
     const raw = facts.get(name);
     if (raw instanceof Unknown) return unknownFact(raw.needs, name);
     if (raw !== undefined) return { raw, isData: true };
-    return unknownFact(needsOf(facts.missing(name).filter((doubt) => doubt.returns?.(name))), name);
+    const unknown = unknownFact(needsOf(facts.missing(name).filter((doubt) => doubt.returns?.(name))), name);
+    // Without injection, Ansible always defines `ansible_local` (local-facts-without-injection).
+    return unknown ?? (this.injectsAll ? undefined : { raw: new Dict() });
   }
 
   keys(): string[] {
@@ -59,6 +62,8 @@ class InjectedFacts implements Table {
 
 /** The weakest layer. A name that gets this far is otherwise undefined, and may be a fact that is missing. */
 class MissingFacts extends InertLayer {
+  override readonly isOwn = true;
+
   constructor(
     private readonly facts: HostFacts,
     private readonly injected: InjectedFacts,

@@ -1,5 +1,6 @@
 // What compiling requests make of given and cached facts.
 import { beforeEach, describe, expect, it, vi } from 'vitest';
+import { HostClasses } from '../../../lib/hosts/host-class.js';
 import { execute } from '../../../lib/service/execute.js';
 import { memoryBackend } from '../../support/ask.js';
 import { HOUR, START, testClock } from '../../support/facts.js';
@@ -122,6 +123,23 @@ describe('cached facts', () => {
       expect(await rendered(`${path} | default('x')`)).toBe('deferred');
     },
   );
+
+  it('say how much memory there is, but not how much is free', async () => {
+    await store({ ...SETUP, ansible_memory_mb: { real: { total: 1024, free: 3 } } });
+    expect([
+      await rendered('ansible_memory_mb.real.total'),
+      await rendered('ansible_facts.memory_mb.real.free'),
+    ]).toEqual([1024, 'deferred']);
+  });
+
+  it('leave hosts in one host class, so that what is common is evaluated once', async () => {
+    Object.assign(files, { hosts: 'web[1:9]\n', 'group_vars/all.yml': 'port: 80\n' });
+    await store(SETUP);
+    const classOf = vi.spyOn(HostClasses.prototype, 'of');
+    await ask('vars');
+    expect(new Set(classOf.mock.results.map(({ value }) => value)).size).toBe(1);
+    classOf.mockRestore();
+  });
 
   it('expire one by one, with a warning', async () => {
     await store(SETUP);

@@ -1,4 +1,4 @@
-import { isFactName } from '../../../hosts/host-facts.js';
+import { isFactName } from '../../../hosts/setup-facts.js';
 import type { ReturnKeys } from '../modules/description.js';
 import type { Fault } from '../report.js';
 import { ANSIBLE_VARIABLES, FACT_KEYS } from './fact-names.js';
