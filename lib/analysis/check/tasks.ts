@@ -46,7 +46,8 @@ export class TaskChecker implements Listener {
     this.#lookForSentFile(payload, meeting);
     for (const each of [...(payload.preview?.gaps.faults ?? []), ...faultsOfUnjudgedConditions(task, payload)]) {
       const isReported = faults.some(({ code, subject }) => code === each.fault.code && subject === each.fault.subject);
-      if (!isReported && !isIntended(each.fault, step, scope)) this.#sortHidden(each, meeting);
+      const isOfLoop = payload.item === undefined && loopVariablesOf(task).includes(each.fault.subject);
+      if (!isReported && !isOfLoop && !isIntended(each.fault, step, scope)) this.#sortHidden(each, meeting);
     }
   }
 
@@ -87,6 +88,11 @@ export class TaskChecker implements Listener {
     else if (isUndefined ? isNearMiss(fault) : certainty === 'possible' || fault.code !== 'failed')
       this.report.warnings.add(fault, maybe);
   }
+}
+
+/** They are undefined only because the loop itself has failed. */
+function loopVariablesOf({ loop }: Task): unknown[] {
+  return loop ? [loop.control.get('loop_var') ?? 'item', loop.control.get('index_var') ?? '', 'ansible_loop'] : [];
 }
 
 function isNearMiss({ subject = '', hint = '' }: VarforgeError): boolean {

@@ -1,5 +1,10 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { localBackend } from '../../../lib/adapters/local-backend.js';
+import { execute } from '../../../lib/service/execute.js';
 import { ask } from '../../support/ask.js';
+import { temporaryDirectory } from '../../support/directories.js';
 import { playOf } from '../../support/plays.js';
 
 const check = (files) =>
@@ -114,4 +119,27 @@ it.each([
   ['{package_facts: , failed_when: "\'a\' not in ansible_facts.packages"}'],
 ])('finds nothing in %s', async (...tasks) => {
   expect((await check({ 'site.yml': playOf(...tasks) })).findings).toEqual([]);
+});
+
+it.each([
+  '{user: {name: "{{ item.name }}", shell: "{{ item.shell }}"}, loop: "{{ userz }}"}',
+  '{user: {name: "{{ u }}{{ i }}"}, with_items: "{{ userz }}", loop_control: {loop_var: u, index_var: i}}',
+])('blames the loop, and not each use of its item, in %s', async (task) => {
+  const { findings, warnings } = await check({ 'site.yml': playOf(task) });
+  expect([...findings, ...warnings].map(({ subject }) => subject)).toEqual(['userz']);
+});
+
+it('names the path that git tracks, and not a link to it', async () => {
+  const project = temporaryDirectory({
+    'playbooks/site.yml': '- {hosts: localhost, roles: [r]}\n',
+    'roles/r/tasks/main.yml': '- command: a {{ nope }}\n',
+  });
+  symlinkSync('../roles', join(project, 'playbooks/roles'));
+  const { findings } = JSON.parse((await execute({ op: 'check', project, all: true }, localBackend({}))).text());
+  expect(findings).toMatchObject([{ source: 'roles/r/tasks/main.yml:1', task: 'roles/r/tasks/main.yml:1' }]);
+});
+
+it('finds a missing file although the login is unknown', async () => {
+  const tasks = ['{command: a, register: r}', 'set_fact: {ansible_user: "{{ r.stdout }}"}', 'copy: src=none dest=/a'];
+  expect(brief((await check({ 'site.yml': playOf(...tasks) })).findings)).toEqual(['not-found site.yml:6']);
 });
