@@ -23,7 +23,7 @@ const PLUGIN_FOLDER = /^(?:(?:filter|test|lookup|vars)_plugins|collections)$/;
 const REGISTERED_NAME = /['"](\w+)['"]\s*(?::|\]\s*=)\s*[A-Za-z_]|[(,]\s*(\w+)\s*=\s*[A-Za-z_][\w.]*\s*(?=[,)])/g;
 
 /** The code is never run, so names come from its text: the table in `filters()` or `tests()`, else its functions. */
-function namesRegisteredIn(code: string): { names: string[]; areAll: boolean } {
+export function namesRegisteredIn(code: string): { names: string[]; areAll: boolean } {
   const namesIn = (text: string): string[] =>
     [...text.matchAll(REGISTERED_NAME)].map(([, quoted, keyword]) => quoted ?? keyword ?? '');
   const table = /^([ \t]+)def (?:filters|tests)\(.*\n((?:\1[ \t].*\n?|\s*\n)*)/m.exec(code)?.[2];

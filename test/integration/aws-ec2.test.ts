@@ -49,6 +49,14 @@ it('shows both sides of a diff one listing', async () => {
   expect((await library().diff({ project, base: 'HEAD' })).changes).toEqual([]);
 });
 
+it('keeps the listing of its start for a whole run, in whichever process', async () => {
+  keepLaunching();
+  const project = temporaryDirectory({ ...REPO, 'site.yml': '- {hosts: all, gather_facts: false, tasks: [ping: {}]}' });
+  const { runId, hosts } = await library().request('run.start', { project, playbook: 'site.yml' });
+  expect(Object.keys(hosts)).toEqual(['i-a0', 'i-b0', 'i-c0']);
+  expect((await library().request('run.get', { project, runId })).hosts).toEqual(hosts);
+});
+
 it('shows shards on different instances of the function one listing, and serves the refresh', async () => {
   keepLaunching();
   await stack.sync(temporaryDirectory(REPO), 'live');
