@@ -26,6 +26,7 @@ function expressionSlot(text: string, draft: Draft): TemplatedSlot {
     ...{ scope, origin: { path: () => [draft.label(text)] } },
     trace: (fault) => fault,
     evaluate(evaluation: Evaluation, run?: RunTemplate): Value {
+      if (draft.task.inherited.isSecret) addMarks(SECRET);
       const expression = scope.place.session.isLegacy ? translateLegacyCondition(text, evaluation) : text;
       return defined(evaluateExpression(expression, evaluation, { conditional: true, run }));
     },

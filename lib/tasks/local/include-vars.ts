@@ -8,7 +8,8 @@ import { attempt, isSetback } from '../../eval/attempt.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed, withoutSecrets } from '../../eval/finalize.js';
 import { mergeRaw } from '../../eval/hash-merge.js';
-import { addMarks, provisoMarks } from '../../eval/marks.js';
+import { addMarks, hasRead, provisoMarks, SECRET } from '../../eval/marks.js';
+import { concealedNeed } from '../../eval/secrets/conceal.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
 import { Unknown } from '../../formats/source-values.js';
 import { variablesOfCandidates, variablesOfFiles } from '../../hosts/layers/candidates.js';
@@ -53,7 +54,11 @@ function folderOf(name: string, { task, scope }: Draft): string {
   const base = role === undefined ? task.inherited.folders[0] : name.split('/')[0] === 'vars' ? role : `${role}/vars`;
   const folder = posix.resolve(base as string, name);
   const { unopened } = scope.place.session.project;
-  if (unopened.has(folder)) throw new UnknownValue([{ kind: 'file', name, key: `file:${name}` }]);
+  if (unopened.has(folder)) {
+    const { project, reveal } = scope.place.session;
+    const need = { kind: 'file', name, key: `file:${name}` } as const;
+    throw new UnknownValue([hasRead(SECRET) && !reveal ? concealedNeed(need, project) : need]);
+  }
   if (files.kind(folder) === 'directory') return folder;
   throw new VarforgeError('not-found', `the project has no directory '${name}'`, { subject: name });
 }

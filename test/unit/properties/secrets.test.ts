@@ -74,6 +74,7 @@ const TASKS = [
   '{command: a, timeout: "{{ 918273 if secret else 1 }}"}',
   'action: "{{ secret }} a=1"',
   `{command: "{{ item }}{{ lookup('pipe', 'a') }}", loop: ["{{ secret }}"], when: "lookup('pipe', secret) == 'b'"}`,
+  'include_vars: {dir: "/etc/{{ secret }}"}',
   'template: src=/etc/{{ secret }} dest=/a',
   'template: src=secret.j2 dest=/a',
   'template: src={{ secret }} dest=/a',
@@ -116,6 +117,7 @@ const FILE_TASKS = [
   '{include_vars: sealed.yml, register: read}\n    - debug: msg={{ read }} {{ inner }} {{ text }}',
   'include_vars: needy.yml\n    - debug: msg={{ need }}\n    - debug: msg={{ deep.need }}\n    - debug: msg={{ deep.fault }}',
   'template: src=needy.yml dest=/a',
+  'include_tasks: needy-tasks.yml',
   'include_vars: broken.yml',
   'include_tasks: sealed-tasks.yml',
 ];
