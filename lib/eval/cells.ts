@@ -130,7 +130,7 @@ export class Cell extends Lazy {
     addMarks(SECRET);
     if (raw instanceof InlineSecret && keptObjects()) return new DecryptedText(raw.value as string, raw.envelope);
     const { value } = raw as Secret;
-    if (typeof value === 'string') this.scope.place.session.fileSecrets.add(value);
+    if (typeof value === 'string') this.scope.place.session.secretTexts.add(value);
     return this.#evaluate(value);
   }
 

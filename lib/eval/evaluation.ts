@@ -181,7 +181,7 @@ export class Evaluation implements PluginContext {
 
   noteResults(results: readonly Value[]): void {
     if (!this.hasReadSecret()) return;
-    for (const result of results) if (typeof result === 'string') this.scope.place.session.fileSecrets.add(result);
+    for (const result of results) if (typeof result === 'string') this.scope.place.session.secretTexts.add(result);
   }
 
   mayHavePythonPlugin(kind: PluginKind, isNearMiss: () => boolean): boolean {

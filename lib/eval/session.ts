@@ -74,7 +74,7 @@ export interface Session {
   /** The inline vault values that have been decrypted. */
   readonly inlineSecrets: Set<string>;
   /** The other secret texts that have been read. */
-  readonly fileSecrets: Set<string>;
+  readonly secretTexts: Set<string>;
   /** Absent where every template must be evaluated afresh. */
   readonly shared: SharedResults | undefined;
   /** What the request as a whole has come to rest on. */

@@ -56,7 +56,7 @@ function sessionOf(call: Call<CompilingOperation>, project: Project, provisions:
     allowsReveal: provisions.allowsReveal,
     proviso: { flow: NO_NEEDS, variables: NO_NEEDS },
     inlineSecrets: new Set(),
-    fileSecrets: new Set(),
+    secretTexts: new Set(),
     shared: provisions.sharesNothing ? undefined : new SharedResults(),
   };
 }

@@ -31,9 +31,9 @@ function dictInText(text: string): Value | undefined {
 
 /** The marks of reading a dictionary belong to each of its members. */
 function withMarks(dict: Dict, marks: Marks, session: Session): Dict {
-  const { inlineSecrets, fileSecrets } = session;
+  const { inlineSecrets, secretTexts } = session;
   if (withoutMark(marks, OWN) === NO_MARKS) return dict;
-  const isSecret = (key: Value): boolean => inlineSecrets.has(key as string) || fileSecrets.has(key as string);
+  const isSecret = (key: Value): boolean => inlineSecrets.has(key as string) || secretTexts.has(key as string);
   const secretKey = hasMark(marks, SECRET) ? dict.keys().find(isSecret) : undefined;
   if (secretKey) refuseSecretName(new Secret(secretKey), 'a key', session);
   const member = (key: Value): Value => {
