@@ -4,6 +4,7 @@ import { attempt, isSetback, Provisional, presumed } from '../../eval/attempt.js
 import type { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { translateLegacyCondition } from '../../eval/legacy.js';
+import { addMarks, SECRET } from '../../eval/marks.js';
 import { previewOf, TemplatedSlot } from '../../eval/unknown/previews.js';
 import { TemplateText, writtenText } from '../../formats/source-values.js';
 import { type Gaps, weaker } from '../../jinja/preview/preview.js';

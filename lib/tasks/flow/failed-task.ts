@@ -12,6 +12,7 @@ import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
+import { hasNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import type { Step } from '../run.js';
 import { tagsOf } from './tags.js';
@@ -25,6 +26,8 @@ const LOOP_CONTROL = Dict.of({
   extended_allitems: true,
   break_when: [],
 });
+
+const HIDDEN_BY_NO_LOG = ['args', 'environment', 'loop', 'module_defaults', 'vars'];
 
 function valuesOf(list: readonly Written[]): Value[] {
   return list.map(({ value }) => value);
@@ -109,11 +112,12 @@ export function describeTask({ step, draft, payload }: Invocation, first: Host):
     : new Dict(keywords.entries().map(([name, raw]) => [name, new Computed(draft.bind(raw, String(name)))]));
   const hasAllArguments = task.action.inline.keys().every((key) => payload.args?.has(key));
   if (!loop && payload.args && hasAllArguments) described.set('args', payload.args);
-  const isSecret = inherited.isSecret;
+  const hidden = hasNoLog(draft) ? HIDDEN_BY_NO_LOG : [];
+  const isSecret = (name: Value): boolean => inherited.isSecret || hidden.includes(name as string);
   return new Dict(
     described
       .set('name', nameOf(step, first))
       .entries()
-      .map(([name, raw]) => [name, isSecret ? new Secret(raw) : raw]),
+      .map(([name, raw]) => [name, isSecret(name) ? new Secret(raw) : raw]),
   );
 }

@@ -105,6 +105,7 @@ const SECRET_TASKS = [
   '{command: a, no_log: true, loop: [1, 2], register: r}',
   `{debug: {msg: "${COMPUTED}"}, no_log: true, register: r}`,
   `{block: [{command: "${COMPUTED}", no_log: true, failed_when: true}], rescue: [{debug: {msg: "{{ ansible_failed_task }}"}}]}`,
+  `{block: [{fail: {msg: "${COMPUTED}"}, loop: [1], no_log: true}], rescue: [{debug: {msg: "{{ ansible_failed_task }}"}}]}`,
   '{community.hashi_vault.vault_read: {path: a}, register: r}',
   'community.sops.load_vars: {file: a}',
 ];
