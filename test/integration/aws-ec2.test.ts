@@ -52,9 +52,9 @@ it('shows both sides of a diff one listing', async () => {
 it('keeps the listing of its start for a whole run, in whichever process', async () => {
   keepLaunching();
   const project = temporaryDirectory({ ...REPO, 'site.yml': '- {hosts: all, gather_facts: false, tasks: [ping: {}]}' });
-  const { runId, hosts } = await library().request('run.start', { project, playbook: 'site.yml' });
-  expect(Object.keys(hosts)).toEqual(['i-a0', 'i-b0', 'i-c0']);
-  expect((await library().request('run.get', { project, runId })).hosts).toEqual(hosts);
+  const { runId, next } = await library().request('run.start', { project, playbook: 'site.yml' });
+  expect(next.map(({ host }) => host)).toEqual(['i-a0', 'i-b0', 'i-c0']);
+  expect((await library().request('run.get', { project, runId })).next).toEqual(next);
 });
 
 it('shows shards on different instances of the function one listing, and serves the refresh', async () => {
