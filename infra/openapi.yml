@@ -1549,6 +1549,14 @@ paths:
                     required:
                       - result
                     additionalProperties: false
+                playbooks:
+                  description: Several playbooks, relative to the project.
+                  type: array
+                  items:
+                    type: string
+                all:
+                  description: The targets of varforge.yml, or else every playbook that the project has.
+                  type: boolean
                 shard:
                   description: Answer only this part of the hosts. The shards together equal the whole.
                   type: object

@@ -73,6 +73,12 @@ export function localBackend(environment: Environment, trust = false): Backend {
       return isRevision ? baseReference(project, base) : base;
     },
 
+    async submodulesOf(reference: string): Promise<ReadonlyMap<string, string> | undefined> {
+      const location = locate(reference, environment);
+      if ('bucket' in location) return undefined;
+      return (await import('./files/submodules.js')).submoduleCommits(location.directory, location.revision);
+    },
+
     async factCache(reference: string, scope: string): Promise<FactCache> {
       const location = locate(reference, environment);
       if (environment.VARFORGE_FACT_TABLE) return stores.factCache(factProject(location, environment), scope);

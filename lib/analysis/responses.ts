@@ -80,21 +80,29 @@ export interface Cause {
 
 /** @typeParam V How a value is held. */
 export interface Change<V> {
-  kind: 'var' | 'payload' | 'host';
-  /** The variable's, the task's or the host's. */
+  /** `order` is of tasks or plays. `flow` is a keyword that steers the run, a `meta` task or a key of ansible.cfg. */
+  kind: 'var' | 'payload' | 'host' | 'order' | 'flow';
+  /** The variable's, the task's, the host's or the keyword's. */
   name: string;
   hosts: string[];
+  /** Where several are compared: the first playbook that has the change. */
+  playbook?: string | undefined;
   /** The variable's winning definition, or the task. For what is gone, its place in the base. */
   source?: Source | undefined;
   /** Absent where that side has no such thing, or cannot compute it. */
   before?: V | undefined;
   after?: V | undefined;
+  /** For a variable that cannot be computed: what is known of it. A payload has its own `preview`. */
+  beforePreview?: V | undefined;
+  afterPreview?: V | undefined;
+  /** The known values that go into a hole of the preview and that changed, by how the template spells them. */
+  operands?: { before: V; after: V } | undefined;
   beforeError?: Diagnostic | undefined;
   afterError?: Diagnostic | undefined;
   /** The kinds of need that defer it. */
   beforeDeferred?: Need['kind'][] | undefined;
   afterDeferred?: Need['kind'][] | undefined;
-  /** Neither side can be computed in full, but something that it names has changed. */
+  /** Neither side can be computed in full, but something that goes into it has changed. */
   uncertain?: true | undefined;
   /** Either side holds a secret. */
   secret?: true | undefined;
@@ -102,6 +110,21 @@ export interface Change<V> {
   diff?: string | undefined;
   /** As traced for the first of `hosts`. */
   causes: Cause[];
+}
+
+/** A changed thing that may reach a host, and whose effect cannot be shown. */
+export interface Uncompared {
+  reason: string;
+  path?: string | undefined;
+  /** Absent where it is not known which. */
+  hosts?: string[] | undefined;
+}
+
+export interface DiffSummary {
+  /** The playbooks whose payloads were compared. */
+  compared: CheckSummary['targets'];
+  /** Those that read nothing that changed. */
+  unreached: CheckSummary['targets'];
 }
 
 /** Hosts that both sides have, and that joined or left one group. */

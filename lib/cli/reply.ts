@@ -8,7 +8,7 @@ import type { ResponseBody } from '../service/protocol/response-body.js';
 import type { Responses } from '../service/protocol/responses.js';
 
 /** Fields that hold a user's value, a record of such values, or a record by a user's names. */
-const VALUES = new Set(['value', 'raw', 'item', 'before', 'after', 'loop']);
+const VALUES = new Set(['value', 'raw', 'item', 'before', 'after', 'beforePreview', 'afterPreview', 'loop']);
 const RECORDS_OF_VALUES = new Set(['vars', 'previews', 'args', 'environment', 'targetVars', 'options', 'facts']);
 const RECORDS = new Set(['hosts', 'errors', 'deferred', 'uses', 'groups', 'children', 'sources']);
 

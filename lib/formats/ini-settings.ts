@@ -35,6 +35,10 @@ export class IniSettings {
     this.#read(text.replace(/^\ufeff/, '').split(/\r\n?|\n/));
   }
 
+  get sections(): string[] {
+    return [...this.#sections.keys()];
+  }
+
   entry(section: string, key: string): IniEntry | undefined {
     const own = this.#sections.get(section);
     const name = this.#keyName(key);

@@ -66,6 +66,8 @@ export interface Backend {
   openProject(reference: string, opening?: Opening): Promise<OpenProject>;
   /** Spells out a `base` that is only a revision of `project`. */
   baseOf?(project: string, base: string): string;
+  /** The commit of each submodule, by its path. Nothing for a project that git does not hold. */
+  submodulesOf?(reference: string): Promise<ReadonlyMap<string, string> | undefined>;
   /** Every revision of a project has the same facts. */
   factCache(reference: string, scope: string): Promise<FactCache>;
   /** Every revision of a project has the same runs. */

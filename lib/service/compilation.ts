@@ -15,7 +15,7 @@ import { type CompilingOperation, envOf, openFleet, type Provisions, projectOf }
 import { type Call, dictField } from './protocol/call.js';
 import type { Trailer } from './protocol/responses.js';
 import { FactsNeeded, RequestFacts } from './request-facts.js';
-import { narrowedTo } from './target-fleet.js';
+import { narrowedTo, withFilesOfBase } from './target-fleet.js';
 
 const MAX_WARNINGS = 500;
 
@@ -158,9 +158,10 @@ export class Compilation {
       projectOf(call, (side && this.baseFiles) || files, { ...provisions, warn });
     const open: OpenFleet = (side, { target, warn } = {}) => {
       const project = openSide(side, warn);
+      const own = side ? withFilesOfBase(call, project, openSide()) : call;
       const fleet = target
-        ? openFleet(narrowedTo(call, target, project), project, provisions, reviewSettings(openSide()).assumptions)
-        : openFleet(call, project, provisions);
+        ? openFleet(narrowedTo(own, target, project), project, provisions, reviewSettings(openSide()).assumptions)
+        : openFleet(own, project, provisions);
       if (!side) this.#knownHosts = () => fleet.inventory.hosts.keys();
       return fleet;
     };

@@ -4,6 +4,7 @@ import { readText } from '../formats/project-files.js';
 import type { FactSupply } from '../hosts/fleet.js';
 import { type Assumption, SETTINGS_FILE } from '../project/estate/settings.js';
 import type { Target } from '../project/estate/targets.js';
+import { searchableText } from '../project/estate/walk.js';
 import type { Inventory } from '../project/inventory/index.js';
 import type { Project } from '../project/project.js';
 import { Dict } from '../python/dict.js';
@@ -36,6 +37,18 @@ export function narrowedTo<Op extends CompilingOperation>(call: Call<Op>, target
     extraVarsFiles: [...extraVarsFilesOf(target, project), ...extraVarsFiles],
   };
   return { ...call, request };
+}
+
+/** A file of the project that came with the request, as `-e @FILE` sends it, is on each side that side's own. */
+export function withFilesOfBase<Op extends CompilingOperation>(call: Call<Op>, base: Project, head: Project): Call<Op> {
+  const textIn = (project: Project, name: string): string | undefined =>
+    project.files.kind(project.resolve(name)) === 'file'
+      ? searchableText(project.files, project.resolve(name))
+      : undefined;
+  const extraVarsFiles = call.request.extraVarsFiles?.map((file) =>
+    textIn(head, file.name) === file.text ? { ...file, text: textIn(base, file.name) ?? '{}' } : file,
+  );
+  return { ...call, request: { ...call.request, extraVarsFiles } };
 }
 
 /** Puts the facts that varforge.yml assumes beneath those that are given or cached. */

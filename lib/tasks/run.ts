@@ -23,6 +23,8 @@ export function withoutPause<T>(walk: Walk<T>): T {
 export interface Listener {
   /** Hears each play, before the first one runs. */
   play?(play: Play): void;
+  /** Hears each task that hosts come to, even `meta` and one that its tags leave out. */
+  reach?(task: Task, hosts: readonly { readonly name: string }[], isWanted: boolean): void;
   /** Hears each payload, in execution order. */
   payload(payload: TaskPayload, step: Step): void;
   /** Hears what a host's cached facts would be updated with. */

@@ -134,5 +134,9 @@ it("takes the whole result of `setup` as a host's facts, and a bare revision as 
   );
   commitAll(cwd);
   const input = '{"op": "diff", "project": ".", "base": "HEAD", "inventory": ["hosts"]}';
-  expect(JSON.parse((await varforge('invoke', { cwd, input })).stdout)).toEqual({ changes: [], regrouped: [] });
+  expect(JSON.parse((await varforge('invoke', { cwd, input })).stdout)).toMatchObject({
+    changes: [],
+    uncompared: [],
+    regrouped: [],
+  });
 });

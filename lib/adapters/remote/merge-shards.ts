@@ -15,6 +15,7 @@ const MERGES = new Map<string, Merge>([
       ),
   ],
   ['changes', mergeGroups],
+  ['uncompared', mergeGroups],
   ['warnings', mergeGroups],
   // It starts with a time in ISO 8601, so the oldest sorts first.
   ['oldestFact', (values) => values.toSorted(Buffer.compare).slice(0, 1)],

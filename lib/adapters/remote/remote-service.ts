@@ -40,7 +40,8 @@ export function remoteService(functionName: string, environment: Environment, op
 }
 
 function canShard({ request, data }: Call): boolean {
-  const comparesPayloads = request.op === 'diff' && request.playbook !== undefined;
+  const comparesPayloads =
+    request.op === 'diff' && Boolean(request.playbook ?? request.playbooks?.length ?? request.all);
   return 'shard' in REQUEST_SCHEMAS[request.op].shape && !data.has('shard') && !comparesPayloads;
 }
 

@@ -1,22 +1,23 @@
 import { sourceAt } from '../../diagnostics/diagnostic.js';
-import { readText } from '../../formats/project-files.js';
+import { isInside } from '../../formats/project-files.js';
 import type { Fleet } from '../../hosts/fleet.js';
+import { searchableText } from '../../project/estate/walk.js';
 import type { Cause } from '../responses.js';
+import type { ChangedFiles } from './changed-files.js';
 import type { Ingredients, Lineage } from './lineage.js';
+import type { Sides } from './sides.js';
 
 const MAX_CAUSES = 10;
 
 /** These have no line of their own, and change only when the inventory does. */
 const INVENTORY_NAMES = /^(?:groups|group_names|play_hosts|ansible_play_(?:hosts|hosts_all|batch))$/;
 
-export type Sides<T> = readonly [before: T, after: T];
-
 export function distinctCauses(causes: readonly Cause[]): Cause[] {
   return [...new Map(causes.map((cause) => [JSON.stringify(cause), cause])).values()].slice(0, MAX_CAUSES);
 }
 
 function linesOf({ session: { project } }: Fleet, path: string): string[] {
-  return project.files.kind(path) === 'file' ? readText(project.files, path).split(/\r?\n/) : [];
+  return project.files.kind(path) === 'file' ? searchableText(project.files, path).split(/\r?\n/) : [];
 }
 
 /** Walks down from a changed value, through the values that changed, to the lines that did. */
@@ -25,7 +26,10 @@ export class CauseFinder {
   readonly #ofContainers = new WeakMap<object, { before: object | undefined; causes: Cause[] }>();
   #ofInventory: Cause[] | undefined;
 
-  constructor(private readonly fleets: Sides<Fleet>) {}
+  constructor(
+    private readonly fleets: Sides<Fleet>,
+    private readonly changed: ChangedFiles,
+  ) {}
 
   ofVariable([before, after]: Sides<Lineage>, visited = new Set<Lineage>()): Cause[] {
     if (visited.has(after) || (before.isKnown && before.value === after.value)) return [];
@@ -49,8 +53,15 @@ export class CauseFinder {
     return distinctCauses([...ofVariables, ...[...after.files].flatMap((path) => this.ofFile(path))]);
   }
 
-  /** The first line that differs. */
+  /** The first line that differs, in a file or in each changed file of a folder. */
   ofFile(path: string): Cause[] {
+    const { files } = this.fleets[1].session.project;
+    if (files.kind(path) === 'directory') {
+      const inside = [...this.changed.paths].filter(
+        (each) => isInside(files.realPath(path), each) && files.kind(each) !== 'directory',
+      );
+      return inside.flatMap((each) => this.ofFile(each));
+    }
     let causes = this.#ofFiles.get(path);
     if (!causes) {
       const [before, after] = this.fleets.map((fleet) => linesOf(fleet, path)) as [string[], string[]];
@@ -64,8 +75,8 @@ export class CauseFinder {
   }
 
   ofInventory(): Cause[] {
-    const filesOf = ({ inventory }: Fleet): string[] => [
-      ...inventory.sources,
+    const filesOf = ({ inventory, session }: Fleet): string[] => [
+      ...inventory.sources.filter((source) => session.project.files.kind(source) === 'file'),
       ...Array.from(inventory.hosts.values(), ({ inventoryFile }) => inventoryFile ?? []).flat(),
     ];
     this.#ofInventory ??= distinctCauses(

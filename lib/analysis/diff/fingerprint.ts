@@ -1,21 +1,18 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
-import { attempt, isSetback, presumed, type Setback } from '../../eval/attempt.js';
+import type { Setback } from '../../eval/attempt.js';
 import { Encoder } from '../../eval/encode.js';
-import { finalize } from '../../eval/finalize.js';
-import { marked } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
-import type { Session } from '../../eval/session.js';
-import { previewOf } from '../../eval/unknown/previews.js';
-import type { Gaps } from '../../jinja/preview/preview.js';
 import type { Value } from '../../python/values.js';
 import { asWritten } from '../written.js';
 
 const LONGEST_KEPT = 200;
+/** V8 hashes a much longer text by its length alone. */
+const LONGEST_KEY = 8000;
 
 export function digest(text: string): string {
-  return text.length <= LONGEST_KEPT ? text : createHash('sha256').update(text).digest('base64');
+  return text.length <= LONGEST_KEPT ? text : hash('sha256', text, 'base64');
 }
 
 /** Texts that are equal exactly when two values are. They hold secrets in clear, and never leave the process. */
@@ -23,13 +20,23 @@ export class Fingerprints {
   readonly #encoder = new Encoder(true);
   readonly #known = new WeakMap<object, string>();
   readonly #written = new WeakMap<object, string>();
+  readonly #numbers = new Map<string, number>();
+
+  /** The same small number for the same text. */
+  numberOf(text: string): number {
+    const key = text.length > LONGEST_KEY ? digest(text) : text;
+    const known = this.#numbers.get(key);
+    if (known !== undefined) return known;
+    this.#numbers.set(key, this.#numbers.size);
+    return this.#numbers.size - 1;
+  }
 
   /** A fault that only moved is the same fault. */
   of(outcome: Value | Setback | undefined): string {
     if (outcome === undefined) return '';
+    if (typeof outcome !== 'object' || outcome === null) return this.#encoder.encode(outcome);
     if (outcome instanceof UnknownValue) return 'deferred';
     if (outcome instanceof VarforgeError) return `${outcome.code}: ${outcome.message}`;
-    if (typeof outcome !== 'object' || outcome === null) return this.#encoder.encode(outcome);
     let known = this.#known.get(outcome);
     if (known === undefined) {
       known = digest(this.#encoder.encode(outcome));
@@ -56,22 +63,5 @@ export class Fingerprints {
       ? scope.definitions(name).map(({ definition }) => definition)
       : [scope.definition(name)];
     return definitions.map((definition) => (definition ? this.ofWritten(definition.raw) : '')).join('\n');
-  }
-
-  /** Stands for what a preview does not show: the known values that went into its holes. */
-  ofGaps({ operands }: Gaps, session: Session): string {
-    const texts = Array.from(operands, ({ value }) => {
-      const outcome = presumed(attempt(session, () => finalize(value)));
-      return this.of(isSetback(outcome) ? previewOf(value, session).value : outcome);
-    });
-    return digest([...new Set(texts)].sort().join('\n'));
-  }
-
-  /** Stands for a variable that has no certain value. */
-  ofPreview(scope: Scope, name: string): string {
-    const { session } = scope.place;
-    const slot = marked(() => scope.slot(name)).value;
-    const preview = slot === undefined ? undefined : previewOf(slot, session);
-    return preview ? this.of(preview.value) + this.ofGaps(preview.gaps, session) : '';
   }
 }

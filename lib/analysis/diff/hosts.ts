@@ -4,54 +4,65 @@ import type { Fleet } from '../../hosts/fleet.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { Regrouping } from '../responses.js';
-import type { CauseFinder, Sides } from './causes.js';
-import type { Changes } from './changes.js';
+import type { Comparison } from './comparison.js';
+import type { Sides } from './sides.js';
 
 function groupNames({ inventory }: Fleet, name: string): string[] | undefined {
   const host = inventory.hosts.get(name);
   return host && inventory.groupsOf(host).flatMap((group) => (group.name === 'all' ? [] : group.name));
 }
 
-export function regroupings([base, head]: Sides<Fleet>, hosts: readonly string[]): Regrouping[] {
-  const found = new Map<string, Regrouping>();
-  const note = (group: string, how: 'joined' | 'left', host: string): void => {
-    const regrouping = found.get(group) ?? { group, joined: [], left: [] };
-    found.set(group, regrouping);
-    regrouping[how].push(host);
-  };
-  for (const host of hosts) {
-    const [before, after] = [groupNames(base, host), groupNames(head, host)];
-    if (!before || !after) continue;
-    for (const group of after) if (!before.includes(group)) note(group, 'joined', host);
-    for (const group of before) if (!after.includes(group)) note(group, 'left', host);
+/** The hosts that both sides have, by the groups that they joined or left. */
+export class Regroupings {
+  readonly #groups = new Map<string, Record<'joined' | 'left', Set<string>>>();
+
+  add([base, head]: Sides<Fleet>, hosts: readonly string[]): void {
+    for (const host of hosts) {
+      const [before, after] = [groupNames(base, host), groupNames(head, host)];
+      if (!before || !after) continue;
+      for (const group of after) if (!before.includes(group)) this.#of(group).joined.add(host);
+      for (const group of before) if (!after.includes(group)) this.#of(group).left.add(host);
+    }
   }
-  return [...found.values()];
+
+  list(): Regrouping[] {
+    return Array.from(this.#groups, ([group, { joined, left }]) => ({ group, joined: [...joined], left: [...left] }));
+  }
+
+  #of(group: string): Record<'joined' | 'left', Set<string>> {
+    const known = this.#groups.get(group) ?? { joined: new Set<string>(), left: new Set<string>() };
+    this.#groups.set(group, known);
+    return known;
+  }
 }
 
 /** Reports the hosts that only one side has. */
 export class HostComparison {
   readonly #firstLines = new Map<string, Map<string, number>>();
 
-  constructor(
-    private readonly fleets: Sides<Fleet>,
-    private readonly changes: Changes,
-    private readonly causes: CauseFinder,
-  ) {}
+  constructor(private readonly comparison: Comparison) {}
 
   add(name: string): void {
-    const [before, after] = this.fleets.map((fleet): Value | undefined => {
+    const { fleets, changes, causes } = this.comparison;
+    const [before, after] = fleets.map((fleet): Value | undefined => {
       const groups = groupNames(fleet, name);
       return groups && Dict.of({ groups });
     });
     const removed = after === undefined || undefined;
     const source = this.#lineOf(name, removed ? 0 : 1);
-    const change = this.changes.add(name, { kind: 'host', name, source, sides: [before, after] });
+    const change = changes.add([name], `host ${name} ${source} ${removed}`, () => ({
+      kind: 'host',
+      name,
+      source,
+      before,
+      after,
+    }));
     // A host in a range is named on no line.
-    if (change) change.causes = source ? [{ source, removed }] : this.causes.ofInventory();
+    if (change) change.causes = source ? [{ source, removed }] : causes.ofInventory();
   }
 
   #lineOf(name: string, side: 0 | 1): string | undefined {
-    const { inventory, session } = this.fleets[side];
+    const { inventory, session } = this.comparison.fleets[side];
     const path = inventory.hosts.get(name)?.inventoryFile;
     if (path === undefined || session.project.files.kind(path) !== 'file') return undefined;
     const lines = this.#firstLines.get(side + path) ?? firstLinesOfWords(readText(session.project.files, path));

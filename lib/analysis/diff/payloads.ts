@@ -1,120 +1,193 @@
-import { type Source, splitSource } from '../../diagnostics/diagnostic.js';
-import { MASK } from '../../eval/encode.js';
+import { encodeValue, MASK } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
-import type { Task } from '../../project/playbook/nodes.js';
-import type { Dict } from '../../python/dict.js';
+import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import type { Listener } from '../../tasks/run.js';
-import type { Cause, Change } from '../responses.js';
-import { distinctCauses, type Sides } from './causes.js';
-import { surroundingsOf, writtenJson } from './compared-fields.js';
-import { differingPairs, type Pair } from './pairing.js';
-import { PayloadLog } from './payload-log.js';
-import { PayloadTracer, type TracedPayload } from './payload-tracer.js';
+import type { Described } from './changes.js';
+import type { Comparison } from './comparison.js';
+import { Operands } from './operands.js';
+import { type Move, movesOf } from './order.js';
+import { Pairing } from './pairing.js';
+import type { ChangedPayload } from './payload-causes.js';
+import { type LoggedPayload, type Station, sourceOf } from './payload-log.js';
+import { onBoth, type Sides } from './sides.js';
 import { unifiedLines } from './unified.js';
-import type { Comparison } from './variables.js';
+import type { FlowKeyword } from './written-task.js';
 
-/** Plans one side from its start. */
-export type Plan = (listener: Listener) => void;
+type Log = readonly LoggedPayload[];
+type Pair = Sides<LoggedPayload | undefined>;
 
-/** Compares two plans. Each runs once to find what differs, and once more to trace only that. */
-export function comparePayloads(plans: Sides<Plan>, skippedHosts: ReadonlySet<string>, comparison: Comparison): void {
-  const { changes, fingerprints, fleets } = comparison;
-  const { reveal } = fleets[1].session;
-  const pairs = findPairs(plans, skippedHosts, comparison);
-  if (pairs.length === 0) return;
-  const traced = plans.map((plan, side) => {
-    const wanted = new Map(pairs.flatMap((pair) => pair[side] ?? []).map((each) => [each.id, each]));
-    const tracer = new PayloadTracer(wanted, fingerprints);
-    if (wanted.size > 0) plan(tracer);
-    return tracer.payloads;
-  });
-  const causesByTask = new Map<Source, Cause[]>();
-  const failures: Cause[] = [];
-  const untraced: Change<Value>[] = [];
-  for (const pair of pairs) {
-    const [before, after] = pair.map((each, side) => each && traced[side]?.get(each.id));
-    const { source, fields } = (after ?? before) as TracedPayload;
-    const name =
-      holdsSecret(fields.get('name') ?? null) && !reveal ? MASK : toText(withoutSecrets(fields.get('name') ?? ''));
-    const isUncertain = fingerprints.of(before?.fields) === fingerprints.of(after?.fields);
-    const sides = withoutSameTarget([before?.fields, after?.fields], comparison);
-    const change = changes.add((pair[1] ?? pair[0])?.host as string, {
-      kind: 'payload',
-      name,
-      source,
-      sides,
-      isUncertain,
-    });
-    if (!change) continue;
-    change.diff = unifiedDiff(sides, reveal);
-    // A variable that a task set changed because that task did.
-    const own = causesOf([before, after], comparison);
-    change.causes = distinctCauses(own.flatMap((cause) => (cause.variable && causesByTask.get(cause.source)) || cause));
-    if (after && change.causes.length > 0) causesByTask.set(source, change.causes);
-    if (!before || !after) untraced.push(change);
-    else if (hasFailed(before) !== hasFailed(after)) failures.push(...change.causes);
+function runs(logged: LoggedPayload | undefined): boolean {
+  return logged !== undefined && !logged.body.isSkipped;
+}
+
+/** A side whose way to the host is unknown has been compared by its keywords. */
+function targetsDiffer([before, after]: Pair): boolean {
+  return (
+    before?.target !== undefined && after?.target !== undefined && before.target.signature !== after.target.signature
+  );
+}
+
+/** Compares what each host is sent, in what order, and under which keywords. */
+export class PayloadComparison {
+  /** The changes that still lack their causes. */
+  readonly changed: ChangedPayload[] = [];
+  readonly #pairing: Pairing;
+  readonly #reveal: boolean;
+
+  constructor(private readonly comparison: Comparison) {
+    this.#pairing = new Pairing(comparison.fingerprints);
+    this.#reveal = comparison.fleets[1].session.reveal;
   }
-  // A task that comes or goes although its file is the same lies behind a failure that comes or goes, if any does.
-  for (const change of untraced) if (change.causes.length === 0) change.causes = distinctCauses(failures);
-}
 
-function findPairs(plans: Sides<Plan>, skippedHosts: ReadonlySet<string>, { fingerprints }: Comparison): Pair[] {
-  const [before, after] = [new PayloadLog(fingerprints), new PayloadLog(fingerprints)];
-  plans[0](before);
-  plans[1](after);
-  return [...new Set([...after.byHost.keys(), ...before.byHost.keys()])]
-    .filter((host) => !skippedHosts.has(host))
-    .flatMap((host) => differingPairs([before.byHost.get(host) ?? [], after.byHost.get(host) ?? []]));
-}
-
-/** How a host is reached differs for each, and would keep equal changes apart. So it shows only where it changes. */
-function withoutSameTarget(sides: Sides<Dict | undefined>, { fingerprints }: Comparison): Sides<Dict | undefined> {
-  const [before, after] = sides.map((fields) => fields?.copy());
-  const isReached = before?.has('connection') && after?.has('connection');
-  for (const name of ['connection', 'targetVars']) {
-    if (isReached && !fingerprints.areAlike(before?.get(name), after?.get(name))) continue;
-    for (const fields of [before, after]) fields?.delete(name);
+  compare(host: string, logs: Sides<Log>): void {
+    const [earlier, later] = logs;
+    const counterparts = this.#pairing.of(logs);
+    const isKept = new Uint8Array(earlier.length);
+    for (const [to, after] of later.entries()) {
+      const from = counterparts[to];
+      const before = from === undefined ? undefined : earlier[from];
+      if (from !== undefined) isKept[from] = 1;
+      if (before?.body.signature !== after.body.signature || targetsDiffer([before, after]))
+        this.#reportPayload(host, [before, after]);
+      if (before && before.station.flow !== after.station.flow && runs(before) && runs(after))
+        this.#reportKeywords(host, [before.station, after.station]);
+    }
+    for (const [from, before] of earlier.entries()) if (!isKept[from]) this.#reportPayload(host, [before, undefined]);
+    const counts = (from: number, to: number): boolean =>
+      runs(earlier[from]) &&
+      runs(later[to]) &&
+      this.#areSameTurn(earlier[from] as LoggedPayload, later[to] as LoggedPayload);
+    for (const move of movesOf(counterparts, counts)) this.#reportMove(host, logs, move);
   }
-  return [before, after];
-}
 
-/** The task, if it was edited, or else the keywords around it that were. */
-function editsOf(before: Task, after: Task): Cause[] {
-  if (writtenJson(before.mapping) !== writtenJson(after.mapping)) return [{ source: after.source }];
-  const onlyIn = (task: Task, other: Task): Source[] => {
-    const others = surroundingsOf(other).map(({ value }) => writtenJson(value));
-    return surroundingsOf(task).flatMap(({ value, source }) =>
-      others.includes(writtenJson(value)) ? [] : (source ?? []),
+  /** An item that took another's place has not moved. */
+  #areSameTurn({ body: before }: LoggedPayload, { body: after }: LoggedPayload): boolean {
+    const { fingerprints } = this.comparison;
+    return (
+      before.signature === after.signature || fingerprints.areAlike(before.shown.get('item'), after.shown.get('item'))
     );
-  };
-  const added = onlyIn(after, before).map((source) => ({ source }));
-  return added.length > 0 ? added : onlyIn(before, after).map((source) => ({ source, removed: true }));
-}
-
-function hasFailed({ fields }: TracedPayload): boolean {
-  return fields.get('status') === 'failed';
-}
-
-function causesOf([before, after]: Sides<TracedPayload | undefined>, { causes, fleets }: Comparison): Cause[] {
-  if (!before || !after) {
-    const { source } = (after ?? before) as TracedPayload;
-    const isEdited = causes.ofFile(fleets[1].session.project.resolve(splitSource(source).path)).length > 0;
-    return isEdited ? [{ source, removed: !after || undefined }] : [];
   }
-  const ofTask = editsOf(before.task, after.task);
-  const areTraced = before.ingredients && after.ingredients;
-  return [...ofTask, ...(areTraced ? causes.ofIngredients([before.ingredients, after.ingredients]) : [])];
-}
 
-function unifiedDiff(sides: Sides<Dict | undefined>, reveal: boolean): string | undefined {
-  const contents = sides.map((fields) => fields?.get('content'));
-  if (!reveal && holdsSecret(contents.map((content) => content ?? null))) return undefined;
-  // A file that cannot be rendered is not an empty one.
-  const isUnknown = (fields: Dict | undefined): boolean =>
-    fields?.has('content') === false && fields.get('status') !== 'skipped';
-  const [before = '', after = ''] = contents.map((content) => toText(withoutSecrets(content ?? '')));
-  if (before === after || sides.some(isUnknown)) return undefined;
-  return unifiedLines(before, after)?.join('\n');
+  #nameOf({ body }: LoggedPayload): string {
+    const name = body.shown.get('name') ?? '';
+    return holdsSecret(name) && !this.#reveal ? MASK : toText(withoutSecrets(name));
+  }
+
+  #reportPayload(host: string, pair: Pair): void {
+    if (!pair.some(runs)) return;
+    const [before, after] = pair;
+    const source = sourceOf((after ?? before) as LoggedPayload);
+    const operands = before && after && Operands.differing([before.body.operands, after.body.operands]);
+    // How a host is reached differs for each, and would keep equal changes apart. So it shows only where it changes.
+    const targets = this.#targetsOf(pair);
+    const isBehindHoles = before?.body.surface === after?.body.surface && !targetsDiffer(pair);
+    const more = operands || targets ? encodeValue([...(operands ?? []), ...(targets ?? [])], this.#reveal) : '';
+    const identity = `payload ${source} ${before?.body.look} ${after?.body.look} ${isBehindHoles} ${more}`;
+    const change = this.comparison.changes.add([host], identity, () => ({
+      ...this.#describe(pair, targets),
+      ...{ source, uncertain: isBehindHoles || undefined },
+      operands: operands && { before: operands[0], after: operands[1] },
+    }));
+    if (change) this.changed.push({ change, host, pair });
+  }
+
+  #targetsOf(pair: Pair): Sides<Dict> | undefined {
+    const isOneSided = !pair.every(runs);
+    if (!(isOneSided ? pair.some((each) => each?.target?.shown.has('become')) : targetsDiffer(pair))) return undefined;
+    const [before, after] = onBoth(pair, (each) => each?.target?.shown);
+    const names = ['connection', 'become', 'targetVars'].filter((name) =>
+      name === 'become'
+        ? true
+        : !isOneSided && !this.comparison.fingerprints.areAlike(before?.get(name), after?.get(name)),
+    );
+    return onBoth(
+      [before, after],
+      (shown) => new Dict(shown?.entries().filter(([name]) => names.includes(name as string))),
+    );
+  }
+
+  #describe(pair: Pair, targets: Sides<Dict> | undefined): Described {
+    const [earlier, later] = pair;
+    const logged = (later ?? earlier) as LoggedPayload;
+    const [before, after] = onBoth(
+      pair,
+      (each, side) => each && (targets ? each.body.shown.copy().update(targets[side]) : each.body.shown),
+    );
+    const isSecret =
+      pair.some((each) => each?.body.holdsSecret) ||
+      holdsSecret([...(targets ?? [])]) ||
+      (earlier && later && earlier.body.operands.ofSecrets !== later.body.operands.ofSecrets);
+    return {
+      ...{ kind: logged.id === '' ? 'flow' : 'payload', name: this.#nameOf(logged), before, after },
+      ...{ secret: isSecret || undefined, diff: this.#unifiedDiff(pair) },
+    };
+  }
+
+  #unifiedDiff(pair: Pair): string | undefined {
+    const [before, after] = onBoth(pair, (each): string | undefined => {
+      if (!runs(each)) return '';
+      const { shown } = (each as LoggedPayload).body;
+      const content = (shown.get('preview') as Dict | undefined)?.get('content') ?? shown.get('content');
+      // A file that cannot be rendered is not an empty one.
+      return content === undefined || (holdsSecret(content) && !this.#reveal)
+        ? undefined
+        : toText(withoutSecrets(content));
+    });
+    return before === undefined || after === undefined || before === after
+      ? undefined
+      : unifiedLines(before, after)?.join('\n');
+  }
+
+  /** A keyword on a block, a role or a play is one change, however many tasks lie within. */
+  #reportKeywords(host: string, stations: Sides<Station>): void {
+    const { changes, fingerprints } = this.comparison;
+    const isIn = ({ name, value }: FlowKeyword, { keywords }: Station): boolean =>
+      keywords.some((other) => other.name === name && fingerprints.areAlike(other.value, value));
+    const own = onBoth(stations, ({ keywords }, side) =>
+      keywords.filter((each) => !isIn(each, stations[1 - side] as Station)),
+    );
+    for (const name of new Set(own.flat().map((each) => each.name))) {
+      const sides = onBoth(own, (keywords) => keywords.filter((each) => each.name === name));
+      const [before, after] = onBoth(sides, (all) =>
+        name === 'tags' && all.length > 0 ? all.map(({ value }) => value) : all[0]?.value,
+      );
+      const removed = after === undefined || undefined;
+      const source = sides[removed ? 0 : 1][0]?.source ?? stations[1].task.source;
+      const identity = `flow ${source} ${encodeValue([name, before ?? null, after ?? null], this.#reveal)}`;
+      changes.add([host], identity, () => ({
+        kind: 'flow',
+        name,
+        source,
+        before,
+        after,
+        causes: [{ source, removed }],
+      }));
+    }
+  }
+
+  #reportMove(host: string, logs: Sides<Log>, { from, to }: Move): void {
+    const moved = to.map((at) => logs[1][at] as LoggedPayload);
+    const first = moved[0] as LoggedPayload;
+    const labelOf = (each: LoggedPayload): Value => {
+      const item = each.body.shown.get('item');
+      return item === undefined ? this.#nameOf(each) : `${this.#nameOf(each)}, item ${encodeValue(item, this.#reveal)}`;
+    };
+    const tasks = [
+      ...new Set(moved.map((each) => (sourceOf(each) === sourceOf(first) ? labelOf(each) : this.#nameOf(each)))),
+    ];
+    const [before, after] = onBoth([from, to], ([start = 0], side) => {
+      const previous = logs[side].findLast((each, at) => at < start && runs(each));
+      return Dict.of({ tasks, follows: previous ? `${labelOf(previous)} (${sourceOf(previous)})` : null });
+    });
+    const source = sourceOf(first);
+    const identity = `order ${source} ${encodeValue([before, after], false)}`;
+    this.comparison.changes.add([host], identity, () => ({
+      kind: 'order',
+      name: this.#nameOf(first),
+      source,
+      before,
+      after,
+    }));
+  }
 }

@@ -2,16 +2,17 @@ import { diffArrays } from 'diff';
 import { unifiedLines } from '../../analysis/diff/unified.js';
 import type { Change } from '../../analysis/responses.js';
 import { Dict } from '../../python/dict.js';
+import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { safe, shortened } from './text.js';
+import { indented, safe, shortened, someOf } from './text.js';
 import { inline, isMultiline, keyText } from './values.js';
 
 const LONGEST_LINE = 240;
 const CONTEXT_CHARACTERS = 40;
 const MAX_EDITS = 2000;
 
-/** What says most of a payload that only one side runs. */
-const MAIN_FIELDS = ['status', 'action', 'args', 'delegateTo', 'error'];
+/** Beside its arguments, what says most of a payload that only one side runs. */
+const MAIN_FIELDS = ['loop', 'when', 'delegateTo', 'error'];
 
 type Side = Value | undefined;
 
@@ -53,28 +54,89 @@ function differences(path: string, before: Side, after: Side): string[] {
   return patch ? [...(path ? [`  ${path}:`] : []), ...patch.map(safe)] : replacement(path, [before, after]);
 }
 
-function payloadDifferences({ before, after, diff }: Change<Value>): string[] {
-  const sides = [before, after].map((side) => (side instanceof Dict ? side : new Dict()));
-  const isOneSided = sides.some((side) => side.size === 0 || side.get('status') === 'skipped');
-  const isShown = (key: Value): boolean =>
-    isOneSided ? MAIN_FIELDS.includes(String(key)) : key !== 'content' || !diff;
-  const [earlier, later] = sides.map((side) => new Dict(side.entries().filter(([key]) => isShown(key))));
-  return [...differences('', earlier, later), ...(diff?.split('\n').map(safe) ?? [])];
+/** A payload with its preview laid over it. Nothing for one that is skipped. */
+export function fieldsOf(side: Side): Dict | undefined {
+  if (!(side instanceof Dict)) return undefined;
+  const preview = side.get('preview');
+  const fields = preview instanceof Dict ? side.copy().update(preview) : side.copy();
+  for (const name of ['preview', 'status']) fields.delete(name);
+  return side.get('status') === 'skipped' || fields.has('skipped') ? undefined : fields;
 }
 
-function setbackText(error: Change<Value>['afterError'], deferred: readonly string[] | undefined): string | undefined {
-  return error ? safe(`fails: ${error.message}`) : deferred && `deferred, needs ${deferred.join(', ')}`;
+/** A task that comes or goes, in a line or two. */
+function wholeTask(sign: '-' | '+', fields: Dict, isSkippedElsewhere: boolean): string[] {
+  const [action, args] = [String(fields.get('action')), fields.get('args')];
+  const own = args instanceof Dict ? args.entries() : [];
+  const text = own.map(([key, value]) =>
+    key === '_raw_params' ? inline(value) : `${keyText(String(key))}=${inline(value)}`,
+  );
+  const oneLine = [`${safe(action)}:`, ...text].join(' ');
+  const call = oneLine.length < LONGEST_LINE ? [oneLine] : [`${safe(action)}:`, ...indented(text)];
+  const rest = fields.entries().filter(([key]) => MAIN_FIELDS.includes(String(key)));
+  return [
+    ...(isSkippedElsewhere && sign === '+' ? ['- skipped'] : []),
+    ...[...call, ...indented(rest.map(([key, value]) => `${key}: ${inline(value)}`))].map((each) => `${sign} ${each}`),
+    ...(isSkippedElsewhere && sign === '-' ? ['+ skipped'] : []),
+  ];
+}
+
+function payloadDifferences({ before, after, diff }: Change<Value>): string[] {
+  const [earlier, later] = [fieldsOf(before), fieldsOf(after)];
+  const patch = diff?.split('\n').map(safe) ?? [];
+  if (!earlier || !later) {
+    const isSkipped = before !== undefined && after !== undefined;
+    return later ? [...wholeTask('+', later, isSkipped), ...patch] : wholeTask('-', earlier ?? new Dict(), isSkipped);
+  }
+  const hasFiles = earlier.has('files') || later.has('files');
+  for (const fields of diff ? [earlier, later] : []) fields.delete('content');
+  // The list of a folder's digests says less than the files themselves.
+  return [...differences('', earlier, later), ...(hasFiles ? [] : patch)];
+}
+
+function orderLines({ before, after }: Change<Value>): string[] {
+  const place = (side: Side): string => {
+    const previous = (side as Dict).get('follows') ?? null;
+    return previous === null ? 'runs first' : `runs after ${safe(toText(previous))}`;
+  };
+  const [, ...others] = ((after as Dict).get('tasks') ?? [
+    null,
+    ...((after as Dict).get('plays') as Value[]),
+  ]) as Value[];
+  const names = others.map((name) => safe(toText(name)));
+  return [`- ${place(before)}`, `+ ${place(after)}`, ...(names.length > 0 ? [`  moved: ${someOf(names, 4)}`] : [])];
+}
+
+function errorLine(sign: '-' | '+', error: Change<Value>['afterError'], other: Change<Value>['afterError']): string[] {
+  return line(sign, '', error && error.message !== other?.message ? safe(`fails: ${error.message}`) : undefined);
+}
+
+function ownLines(change: Change<Value>): string[] {
+  const { kind, before, after, beforePreview, afterPreview } = change;
+  if (kind === 'order') return orderLines(change);
+  const isTask = kind === 'payload' || (kind === 'flow' && change.name.startsWith('meta:'));
+  if (isTask) return payloadDifferences(change);
+  return differences('', before === undefined ? beforePreview : before, after === undefined ? afterPreview : after);
 }
 
 /** One change as lines of a diff, each `safe` and led by `-`, `+`, `@` or a space. */
 export function changeLines(change: Change<Value>): string[] {
-  if (change.uncertain)
-    return ['  may change: it cannot be computed, and its text or something that it reads has changed'];
+  const { beforeError, afterError, operands, uncertain, secret } = change;
+  const own = [
+    ...errorLine('-', beforeError, afterError),
+    ...ownLines(change),
+    ...errorLine('+', afterError, beforeError),
+  ];
+  const behind = operands && own.length === 0 ? differences('', operands.before, operands.after) : [];
   const lines = [
-    ...line('-', '', setbackText(change.beforeError, change.beforeDeferred)),
-    ...(change.kind === 'payload' ? payloadDifferences(change) : differences('', change.before, change.after)),
-    ...line('+', '', setbackText(change.afterError, change.afterDeferred)),
+    ...own,
+    ...(behind.length > 0 ? ['  goes into a part that only a run can work out:', ...behind] : []),
+    ...(uncertain && own.length > 0 ? ['  as written; a part that only a run can work out may read it'] : []),
   ];
   if (lines.length > 0) return lines.map((text) => shortened(text, LONGEST_LINE));
-  return [change.secret ? '  a secret changed' : '  only the order of keys or a type changed'];
+  if (secret) return ['  a secret, or something that a secret hides, changed'];
+  return [
+    uncertain
+      ? '  may change: it cannot be computed, and something that goes into it has changed'
+      : '  only the order of keys or a type changed',
+  ];
 }

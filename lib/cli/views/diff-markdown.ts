@@ -25,8 +25,13 @@ function diffBlock(lines: readonly string[]): string {
   return `${fence}diff\n${text}\n${fence}`;
 }
 
-export function diffMarkdown({ summary, hostLines, sections }: Outline): string[] {
+export function diffMarkdown({ summary, hostLines, sections, uncompared }: Outline): string[] {
   const blocks = [
+    // First, so that the cut never takes what a reviewer must look at elsewhere.
+    ...uncompared.map(
+      ({ path, reason, hosts }, index) =>
+        `${index === 0 ? '#### Not compared\n\n' : ''}- ${code(path)}${hosts && ` on ${code(hosts)}`}: ${code(reason)}`,
+    ),
     ...(hostLines.length > 0 ? [`#### Hosts\n\n${diffBlock(hostLines)}`] : []),
     ...sections.flatMap(({ causes, entries }) =>
       entries.map(({ kind, name, source, hosts, lines }, index) => {

@@ -1,7 +1,8 @@
-import type { Cause, Change, Regrouping } from '../../analysis/responses.js';
+import type { Cause, Change, DiffSummary, Regrouping, Uncompared } from '../../analysis/responses.js';
+import { splitSource } from '../../diagnostics/diagnostic.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
-import { changeLines } from './change-lines.js';
+import { changeLines, fieldsOf } from './change-lines.js';
 import type { HostLabels } from './host-labels.js';
 import { counted, safe, shortened, someOf } from './text.js';
 import { inline } from './values.js';
@@ -10,9 +11,11 @@ const VARIANTS_SHOWN = 2;
 const LINES_SHOWN = 24;
 const LONGEST_ITEM = 60;
 
-/** One variable or task. All text is `safe`. */
+const NOUNS = { var: 'variable', payload: 'task', order: 'move', flow: 'setting', host: 'host' } as const;
+
+/** One variable, task, move or setting. All text is `safe`. */
 export interface Entry {
-  readonly kind: 'variable' | 'task';
+  readonly kind: (typeof NOUNS)[keyof typeof NOUNS];
   readonly name: string;
   readonly source: string;
   readonly hosts: string;
@@ -32,6 +35,14 @@ export interface Outline {
   /** Hosts that come, go or change groups, as lines of a diff. */
   readonly hostLines: readonly string[];
   readonly sections: readonly Section[];
+  readonly uncompared: readonly { readonly path: string; readonly reason: string; readonly hosts: string }[];
+}
+
+export interface Diff {
+  readonly changes: readonly Change<Value>[];
+  readonly uncompared: readonly Uncompared[];
+  readonly regrouped: readonly Regrouping[];
+  readonly summary: DiffSummary;
 }
 
 export interface OutlineOptions {
@@ -108,42 +119,78 @@ function hostLinesOf(
   ].map(safe);
 }
 
-export function outlineOf(
-  changes: readonly Change<Value>[],
-  regrouped: readonly Regrouping[],
-  options: OutlineOptions,
-): Outline {
+function summaryOf({ changes, regrouped, uncompared, summary }: Diff, entries: readonly Entry[]): string {
   const ofHosts = changes.filter(({ kind }) => kind === 'host');
+  const touched = new Set([...hostsOf(changes), ...regrouped.flatMap(({ joined, left }) => [...joined, ...left])]);
+  const added = hostsOf(ofHosts.filter(({ after }) => after !== undefined)).length;
+  const comings = ofHosts.length > 0 ? `; ${added} added, ${hostsOf(ofHosts).length - added} removed` : '';
+  const counts = Object.values(NOUNS).flatMap((noun) => {
+    const { length } = entries.filter(({ kind }) => kind === noun);
+    return length > 0 ? counted(length, noun) : [];
+  });
+  const [reached, all] = [summary.compared.length, summary.compared.length + summary.unreached.length];
+  const files = new Set(uncompared.map(({ path }) => path)).size;
+  const sentences = [
+    counts.length > 0 &&
+      `${new Intl.ListFormat('en-GB').format(counts)} ${entries.length === 1 ? 'changes' : 'change'}.`,
+    touched.size > 0 && `${counted(touched.size, 'host')} affected${comings}.`,
+    files > 0 && `${counted(files, 'changed file')} could not be compared.`,
+  ].filter(Boolean);
+  if (sentences.length === 0) return 'No changes.';
+  return [...sentences, ...(all > 1 ? [`The change can reach ${reached} of ${counted(all, 'playbook')}.`] : [])].join(
+    ' ',
+  );
+}
+
+/** A fault comes first, then how the run goes, then what was edited in place, and last what only comes or goes. */
+function weightOf({ kind, before, after, afterError }: Change<Value>): number {
+  if (afterError || (kind === 'payload' && fieldsOf(after)?.has('error') && !fieldsOf(before)?.has('error'))) return 0;
+  if (kind === 'flow' || kind === 'order') return 1;
+  return kind === 'var' || (before !== undefined && after !== undefined) ? 2 : 3;
+}
+
+export function outlineOf(diff: Diff, options: OutlineOptions): Outline {
+  const { changes, regrouped, uncompared } = diff;
   const others = changes.filter(({ kind }) => kind !== 'host');
   const entries = Array.from(
     grouped(others, ({ kind, name, source }) => [kind, name, source].join('\0')).values(),
     (alike) => {
-      const { kind, name, source = '' } = alike[0] as Change<Value>;
+      const first = alike[0] as Change<Value>;
+      const { kind, name, source = '' } = first;
       const causes = [...new Set(alike.flatMap((change) => change.causes.map(causeText)))].sort();
       const entry: Entry = {
-        kind: kind === 'var' ? 'variable' : 'task',
+        kind: NOUNS[kind],
         name: safe(name),
         source: safe(source),
-        hosts: safe(options.labels.of(hostsOf(alike))),
+        hosts: safe(options.labels.of(hostsOf(alike))) || 'no host',
         lines: entryLines(alike, options),
       };
-      return { entry, causes: safe(someOf(causes, 4)) };
+      // Tasks that are their own causes go under their file.
+      const heading =
+        causes.every((cause) => cause.replace(/ \(removed\)$/, '') === source) && causes.length > 0
+          ? [splitSource(source).path]
+          : causes;
+      return { entry, causes: safe(someOf(heading, 4)), weight: weightOf(first) };
     },
-  );
-  const count = (kind: Entry['kind']): string =>
-    counted(entries.filter(({ entry }) => entry.kind === kind).length, kind);
-  const touched = new Set([...hostsOf(changes), ...regrouped.flatMap(({ joined, left }) => [...joined, ...left])]);
-  const added = hostsOf(ofHosts.filter(({ after }) => after !== undefined)).length;
-  const comings = ofHosts.length > 0 ? `; ${added} added, ${hostsOf(ofHosts).length - added} removed` : '';
+  ).sort((one, other) => one.weight - other.weight);
   return {
-    summary:
-      touched.size > 0
-        ? `${count('variable')} and ${count('task')} change. ${counted(touched.size, 'host')} affected${comings}.`
-        : 'No changes.',
-    hostLines: hostLinesOf(ofHosts, regrouped, options),
+    summary: summaryOf(
+      diff,
+      entries.map(({ entry }) => entry),
+    ),
+    hostLines: hostLinesOf(
+      changes.filter(({ kind }) => kind === 'host'),
+      regrouped,
+      options,
+    ),
     sections: Array.from(
       grouped(entries, ({ causes }) => causes),
       ([causes, alike]) => ({ causes, entries: alike.map(({ entry }) => entry) }),
     ),
+    uncompared: uncompared.map(({ path = '', reason, hosts = [] }) => ({
+      path: safe(path),
+      reason: safe(reason),
+      hosts: safe(options.labels.of(hosts)),
+    })),
   };
 }

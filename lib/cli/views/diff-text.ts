@@ -11,7 +11,7 @@ function coloured(lines: readonly string[]): string[] {
   });
 }
 
-export function* diffText({ summary, hostLines, sections }: Outline): Generator<string> {
+export function* diffText({ summary, hostLines, sections, uncompared }: Outline): Generator<string> {
   if (hostLines.length > 0) yield* [styled('bold', 'Hosts'), ...indented(coloured(hostLines)), ''];
   for (const { causes, entries } of sections) {
     yield styled('bold', causes ? `Because of ${causes}` : 'Other changes');
@@ -21,5 +21,9 @@ export function* diffText({ summary, hostLines, sections }: Outline): Generator<
     }
     yield '';
   }
+  if (uncompared.length > 0) yield styled('bold', 'Not compared');
+  for (const { path, reason, hosts } of uncompared)
+    yield `  ${styled('yellow', path)}${hosts && ` on ${hosts}`}: ${reason}`;
+  if (uncompared.length > 0) yield '';
   yield summary;
 }

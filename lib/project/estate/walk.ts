@@ -4,6 +4,11 @@ import { type ProjectFiles, readText } from '../../formats/project-files.js';
 
 const FOREIGN_FOLDER = /^(?:\.git|\.tox|\.varforge|\.?venv|node_modules|__pycache__)$/;
 
+/** Whether a folder is git's, Node's or Python's. */
+export function isForeignFolder(name: string, entries: readonly string[]): boolean {
+  return FOREIGN_FOLDER.test(name) || entries.includes('pyvenv.cfg');
+}
+
 /**
  * The files under a folder, each once and by its real path.
  * @param isSkipped Whether to leave out a folder. Those of git, Node and Python are always left out.

@@ -11,16 +11,20 @@ const REQUIREMENTS_FILE = /(?:requirements|galaxy|^roles|^ansible[-_]?roles).*\.
 const SKIPPED_FOLDER = /^(?:\..*|node_modules|venv|files|templates|(?:group|host)_vars|ansible_collections)$/;
 const DEEPEST_FOLDER = 3;
 
+export function isRequirementsFile(path: string): boolean {
+  return REQUIREMENTS_FILE.test(posix.basename(path)) || /requirements$/.test(posix.dirname(path));
+}
+
 function requirementsFiles(files: ProjectFiles, folder: string, depth: number): string[] {
   return files.list(folder).flatMap((name) => {
     const path = posix.join(folder, name);
-    if (files.kind(path) === 'file') return REQUIREMENTS_FILE.test(name) || /requirements$/.test(folder) ? path : [];
+    if (files.kind(path) === 'file') return isRequirementsFile(path) ? path : [];
     return depth < DEEPEST_FOLDER && !SKIPPED_FOLDER.test(name) ? requirementsFiles(files, path, depth + 1) : [];
   });
 }
 
 /** As `ansible-galaxy` names the folder: after `src,version,name`, or else after the last step of a URL. */
-function installedName(spec: string): string {
+export function installedName(spec: string): string {
   const [src = '', , name] = spec.split(',').map((part) => part.trim());
   return name || posix.basename(src.replace(/^.*:/, '')).replace(/\.(?:git|tar\.gz)$/, '');
 }

@@ -140,6 +140,7 @@ export const REQUEST_SCHEMAS = {
     op: z.literal('diff'),
     ...compilation,
     ...run,
+    ...estate,
     shard,
     base: described(z.string(), 'The project or revision to compare with.'),
   }),

@@ -1,4 +1,12 @@
-import type { Change, CheckSummary, Explanation, Finding, Regrouping } from '../../analysis/responses.js';
+import type {
+  Change,
+  CheckSummary,
+  DiffSummary,
+  Explanation,
+  Finding,
+  Regrouping,
+  Uncompared,
+} from '../../analysis/responses.js';
 import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import type { SourceReport } from '../../facts/source-report.js';
@@ -93,7 +101,7 @@ export interface Responses<V = Json> {
   plan: { payloads: Payload<V>[]; complete: boolean; hosts: Record<string, HostRecap>; revision: string };
   explain: { hosts: Record<string, Explanation<V>> };
   check: { findings: Finding[]; warnings: Finding[]; summary: CheckSummary };
-  diff: { changes: Change<V>[]; regrouped: Regrouping[] };
+  diff: { changes: Change<V>[]; uncompared: Uncompared[]; regrouped: Regrouping[]; summary: DiffSummary };
   'run.start': RunProgress<V>;
   'run.next': RunProgress<V>;
   'run.get': RunProgress<V>;

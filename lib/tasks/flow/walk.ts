@@ -39,8 +39,9 @@ function isWanted({ run, scopes }: Batch, task: Task, { inHandler }: Position): 
 
 function* walkTask(batch: Batch, task: Task, runners: readonly Runner[], position: Position): Walk {
   try {
-    if (isWanted(batch, task, position))
-      yield* (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
+    const wanted = isWanted(batch, task, position);
+    batch.run.listener.reach?.(task, runners, wanted);
+    if (wanted) yield* (task.action.name === 'meta' ? runMeta : runStep)(batch, task, runners, position);
   } catch (error) {
     throw crashedAt(error, task.source);
   }

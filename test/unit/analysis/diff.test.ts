@@ -25,13 +25,13 @@ it('tells which hosts come and go', async () => {
   ]);
 });
 
-it('sees no change in a task that only moved, nor in the clock or chance', async () => {
+it('sees no change in a task that is only on another line, nor in the clock or chance', async () => {
   const tasks = [
     'command: "{{ 99999 | random }} {{ now() }}"',
     '{command: b, register: b}',
     'command: "{{ b.stdout }}"',
   ];
-  const moved = `# A comment\n${playOf(...tasks.slice(1), tasks[0])}`;
+  const moved = `# A comment\n${playOf(...tasks)}`;
   expect(await changes({ 'site.yml': playOf(...tasks) }, { 'site.yml': moved })).toEqual([]);
 });
 
@@ -52,11 +52,12 @@ it('says that a secret changed, and not that one was only sealed again', async (
   ).toEqual([]);
 });
 
-it('blames the tasks that a new failure cuts off on its cause', async () => {
+it('shows a new failure with its cause, and not the tasks behind it', async () => {
   const before = { 'site.yml': playOf('command: "{{ x }}"', 'command: b'), 'group_vars/all.yml': 'x: a\n' };
-  const found = await changes(before, { 'group_vars/all.yml': 'x: "{{ y }}"\n' });
-  expect(found.at(-1)).toMatchObject({ source: 'site.yml:5', causes: [{ source: 'group_vars/all.yml:1' }] });
-  expect(found.at(-1)).not.toHaveProperty('after');
+  expect(await changes(before, { 'group_vars/all.yml': 'x: "{{ y }}"\n' })).toMatchObject([
+    { kind: 'var', afterError: { code: 'undefined' } },
+    { source: 'site.yml:4', after: { status: 'failed' }, causes: [{ source: 'group_vars/all.yml:1' }] },
+  ]);
 });
 
 it('sees past an include whose name only a run can tell', async () => {
@@ -64,7 +65,7 @@ it('sees past an include whose name only a run can tell', async () => {
   const before = { 'site.yml': playOf(...tasks), 'os/debian.yml': '- ping:\n', 'group_vars/all.yml': 'x: a\n' };
   expect((await changes(before, { 'group_vars/all.yml': 'x: b\n' })).at(-1)).toMatchObject({
     source: 'site.yml:6',
-    after: { args: { _raw_params: 'b' } },
+    after: { preview: { args: { _raw_params: 'b' } } },
   });
 });
 
@@ -78,14 +79,14 @@ it.each([
   ]);
 });
 
-it('says that a template may change when a file that it has yet to include does', async () => {
+it('shows a line of an included template beside a result', async () => {
   const before = {
     'site.yml': playOf('{command: a, register: r}', 'template: src=t.j2 dest=/t'),
     'templates/t.j2': '{{ r.stdout }}{% include "part.j2" %}',
     'templates/part.j2': '1',
   };
   expect(await changes(before, { 'templates/part.j2': '2' })).toMatchObject([
-    { uncertain: true, causes: [{ source: 'templates/part.j2:1' }] },
+    { diff: expect.stringContaining('+{{ r.stdout }}2'), causes: [{ source: 'templates/part.j2:1' }] },
   ]);
 });
 
