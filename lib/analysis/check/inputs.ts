@@ -30,8 +30,11 @@ export class MissingInputs {
 
   /** @returns The fault as a warning, if a missing input explains it. */
   explain(fault: VarforgeError, at?: { task: Task; scope: Scope }): Fault | undefined {
-    const { code, reason, subject = '' } = fault;
-    const isInput = reason === 'undefined-name' && (this.#names.has(subject) || this.vocabulary.isGiven(subject));
+    const { code, reason, subject = '', chain = [] } = fault;
+    // `user: "{{ user }}"` is a circle until -e overrides it.
+    const isCircle = code === 'template' && chain.some(({ name }) => name === subject);
+    const isInput =
+      (reason === 'undefined-name' || isCircle) && (this.#names.has(subject) || this.vocabulary.isGiven(subject));
     // Whatever it checks after a check of its inputs has failed may rest on them too.
     if (code === 'failed' && at) this.#hasStopped = this.#asksForInput(at.task, at.scope) || this.#hasStopped;
     return isInput || (code === 'failed' && this.#hasStopped) ? { ...fault.toDiagnostic(), hint: HINT } : undefined;
@@ -42,7 +45,7 @@ export class MissingInputs {
     const conditions = [...inherited.conditions, ...writtenList(action.inline, 'that')];
     const text = conditions.map(({ value }) => writtenText(value) ?? '').join('\n');
     const lacking = Array.from(text.matchAll(TESTED_NAME), ([, name = '']) => name).filter(
-      (name) => !scope.definition(name) && (vocabulary.isGiven(name) || !vocabulary.defines(name)),
+      (name) => !scope.definition(name) && (vocabulary.isGiven(name) || !vocabulary.isSet(name)),
     );
     for (const name of lacking) this.#names.add(name);
     return lacking.length > 0 || READS_COMMAND_LINE.test(text);

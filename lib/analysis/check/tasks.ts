@@ -37,12 +37,18 @@ export class TaskChecker implements Listener {
     const { status, host, source, faults, scope } = payload;
     this.report.hosts.add(host);
     this.report.count(payload.needs);
-    if (status === 'skipped' || payload.preview?.skipped) return;
+    if (payload.preview?.skipped) return;
     const { task } = step;
 
-    const meeting = { host, task: source, isConditional: !payload.surelyRuns, at: { task, scope } };
+    const meeting = {
+      host,
+      task: source,
+      isConditional: status !== 'skipped' && !payload.surelyRuns,
+      at: { task, scope },
+    };
     for (const fault of faults) if (!isIntended(fault, step, scope)) this.sort(fault, meeting);
-    if (task.inherited.isSecret) return;
+    // A skipped item has faults too, where its label fails.
+    if (status === 'skipped' || task.inherited.isSecret) return;
     this.#lookForSentFile(payload, meeting);
     for (const each of [...(payload.preview?.gaps.faults ?? []), ...faultsOfUnjudgedConditions(task, payload)]) {
       const isReported = faults.some(({ code, subject }) => code === each.fault.code && subject === each.fault.subject);

@@ -16,7 +16,7 @@ export class UnusedFiles {
         ({ path, message, hint }): Fault => ({
           code: 'not-found',
           message,
-          source: sourceAt(project.relative(path), 1),
+          source: sourceAt(project.relative(project.files.realPath(path)), 1),
           hint,
         }),
       );

@@ -14,6 +14,7 @@ const MENTIONS = {
   /** A key, even in a comment, since that is how roles list what their users may set. */
   definition: (name: string) =>
     `(?<![\\w.])${name}["']?(?::(?=\\s)|\\s?=(?!=))|\\b(?:register|loop_var|index_var|name): +["']?${name}\\b`,
+  setting: (name: string) => `^[ -]*${name}:`,
   guard: (name: string) =>
     `\\b${name}['"\\]]*\\s*(?:is +(?:not +)?(?:un)?defined|\\|\\s*(?:default|d)\\b)|\\b${name}\\b.{0,200}(?:select|reject)\\(['"](?:un)?defined`,
   use: (name: string) => `\\b${name}\\b(?!["']?(?::\\s|:$|\\s?=(?!=)))`,
@@ -37,6 +38,11 @@ export class Vocabulary {
 
   defines(name: string): boolean {
     return this.#filesWith('definition', name).some((path) => !SCRIPT.test(path));
+  }
+
+  /** Whether a YAML file gives it a value, outside a comment. */
+  isSet(name: string): boolean {
+    return this.#filesWith('setting', name).some((path) => /\.ya?ml$/.test(path));
   }
 
   /** Whether anything defines it, tests for it, or gives it on a command line. */

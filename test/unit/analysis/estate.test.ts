@@ -58,8 +58,13 @@ describe('all', () => {
   it.each([
     ['a variable in hosts', '- hosts: "{{ where }}"\n  tasks: [ping:]\n', 0],
     ['a variable that the README gives with -e', slip('release'), 0],
+    ['a variable that stands for itself', playOf('{command: "a {{ release }}", vars: {release: "{{ release }}"}}'), 0],
     ['a limit', playOf('{fail: {msg: use -l}, when: ansible_limit is not defined}'), 0],
-    ['a variable that it asks for', playOf('assert: {that: ticket is defined}', 'command: a {{ ticket }}'), 0],
+    [
+      'a variable that it asks for',
+      playOf('assert: {that: ticket is defined}', 'command: a {{ ticket }}  # ticket: 12'),
+      0,
+    ],
     ['nothing, and is wrong', playOf('assert: {that: port > 100}', 'command: a {{ nope }}'), 2],
   ])('sorts the faults of a playbook that needs %s', async (_, playbook, count) => {
     const readme = 'ansible-playbook site.yml -e "stage=a release=1.2"';
