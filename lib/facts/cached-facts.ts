@@ -22,28 +22,24 @@ export interface CachedFact {
 /** One machine's facts. It holds little and parses only what is asked for, since a request may have thousands. */
 export class CachedFacts {
   /** For each fact, a newline and then its name, time and JSON between tabs. A `Map` would take four times the room. */
-  readonly #summary: string;
-  readonly #gap: Gap | undefined;
+  #summary: string | undefined;
+  #gap: Gap | undefined;
   readonly #parsed = new Map<string, CachedFact | undefined>();
 
   constructor(
     private readonly entry: CacheEntry,
     private readonly machine: Machine,
-    now: number,
-  ) {
-    const record = decodeEntry(entry);
-    const facts = typeof record === 'string' ? new Map<string, Fact>() : newestFacts(partsFor(record, machine));
-    if (typeof record === 'string') this.#gap = record;
-    else if (facts.size === 0 && allFacts(record).some(({ expiresAt }) => expiresAt > now)) this.#gap = 'other-machine';
-    this.#summary = Array.from(facts, ([name, { observedAt, expiresAt, json = WITHHELD }]) => {
-      const kept = expiresAt <= now ? EXPIRED : json.length > KEPT_CHARACTERS ? LONG : json;
-      return `\n${JSON.stringify(name)}\t${observedAt}\t${kept}`;
-    }).join('');
+    private readonly now: number,
+  ) {}
+
+  /** Lets go of all but the facts that were asked for. If more are asked for later, it decodes again and stays so. */
+  shrink(): void {
+    this.#summary = undefined;
   }
 
   /** With those that have expired. */
   names(): string[] {
-    return Array.from(this.#summary.matchAll(/\n([^\t]*)/g), ([, name]) => JSON.parse(name as string));
+    return Array.from(this.#summarised().matchAll(/\n([^\t]*)/g), ([, name]) => JSON.parse(name as string));
   }
 
   stateOf(name: string): 'stored' | 'withheld' | 'expired' | undefined {
@@ -62,11 +58,26 @@ export class CachedFacts {
     return this.#parsed.get(name);
   }
 
+  #summarised(): string {
+    if (this.#summary !== undefined) return this.#summary;
+    const { now } = this;
+    const record = decodeEntry(this.entry);
+    const facts = typeof record === 'string' ? new Map<string, Fact>() : newestFacts(partsFor(record, this.machine));
+    if (typeof record === 'string') this.#gap = record;
+    else if (facts.size === 0 && allFacts(record).some(({ expiresAt }) => expiresAt > now)) this.#gap = 'other-machine';
+    this.#summary = Array.from(facts, ([name, { observedAt, expiresAt, json = WITHHELD }]) => {
+      const kept = expiresAt <= now ? EXPIRED : json.length > KEPT_CHARACTERS ? LONG : json;
+      return `\n${JSON.stringify(name)}\t${observedAt}\t${kept}`;
+    }).join('');
+    return this.#summary;
+  }
+
   #line(name: string): { observedAt: number; kept: string } | undefined {
-    const start = this.#summary.indexOf(`\n${JSON.stringify(name)}\t`);
+    const summary = this.#summarised();
+    const start = summary.indexOf(`\n${JSON.stringify(name)}\t`);
     if (start < 0) return undefined;
-    const end = this.#summary.indexOf('\n', start + 1);
-    const [, time, kept = WITHHELD] = this.#summary.slice(start, end < 0 ? undefined : end).split('\t');
+    const end = summary.indexOf('\n', start + 1);
+    const [, time, kept = WITHHELD] = summary.slice(start, end < 0 ? undefined : end).split('\t');
     return { observedAt: Number(time), kept };
   }
 
@@ -74,13 +85,14 @@ export class CachedFacts {
     const line = this.#line(name);
     if (!line || line.kept === EXPIRED) return undefined;
     const json = line.kept === LONG ? this.#longJson(name) : line.kept;
-    return { value: json === WITHHELD ? undefined : parseJson(json), observedAt: line.observedAt };
+    // A copy, since a slice would keep in memory all the text that it was cut from.
+    const value = json === WITHHELD ? undefined : parseJson(Buffer.from(json).toString());
+    return { value, observedAt: line.observedAt };
   }
 
   #longJson(name: string): string {
     const record = decodeEntry(this.entry);
     const fact = typeof record === 'string' ? undefined : newestFacts(partsFor(record, this.machine)).get(name);
-    // A copy, since a slice would keep the whole decompressed record in memory.
-    return Buffer.from(fact?.json ?? WITHHELD).toString();
+    return fact?.json ?? WITHHELD;
   }
 }

@@ -1,4 +1,5 @@
 import { type Need, NO_NEEDS } from '../diagnostics/unknown.js';
+import { allowingSecrets } from '../eval/marks.js';
 import { PartlyKnownDict } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { StartingFacts } from '../hosts/host-facts.js';
@@ -21,6 +22,8 @@ export interface CacheAccess {
   mayBeCached(name: string): boolean;
   /** It may unwind the work, to read the cache. */
   entryOf(host: string): CacheEntry | undefined;
+  /** The host that was opened last. `vars` is done with it by the time that it opens the next. */
+  lastOpened?: CachedFacts | undefined;
   noteGap(host: string, gap: Gap): void;
   noteUse(observedAt: number): void;
 }
@@ -79,8 +82,10 @@ export class CachedStart implements StartingFacts {
     if (name !== undefined && !this.access.mayBeCached(name)) return undefined;
     if (this.#isOpened) return this.#facts;
     const entry = this.access.entryOf(this.host);
-    this.#facts = entry && new CachedFacts(entry, this.machine(), this.access.now);
+    this.#facts = entry && new CachedFacts(entry, allowingSecrets(this.machine), this.access.now);
     this.#isOpened = true;
+    this.access.lastOpened?.shrink();
+    this.access.lastOpened = this.#facts;
     return this.#facts;
   }
 }

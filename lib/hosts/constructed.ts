@@ -54,7 +54,7 @@ export function constructedEvaluator(
     return new Scope(place, [
       new Stack(groupLayers(session.project, inventory, host, folders)),
       ...usual.filter((tier) => !(tier instanceof Stack)),
-      ...factTiers(facts.factsOf(host.name, machine), { injectsAll: true }),
+      ...factTiers(facts.factsOf(host.name, machine), true),
       ...extra,
     ]);
   }

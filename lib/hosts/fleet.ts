@@ -238,7 +238,7 @@ export class Fleet {
       const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.session) }]]);
       tiers.push(new InertLayer('inventory-host', python));
     }
-    tiers.push(...factTiers(facts, { injectsAll: project.config.get('INJECT_FACTS_AS_VARS') }));
+    tiers.push(...factTiers(facts, project.config.get('INJECT_FACTS_AS_VARS')));
     const { varsPlugins } = this.session.plugins;
     if (varsPlugins.length > 0 && !project.files.installation?.ansible) {
       tiers.push(new Layer('playbook-host-vars', new Unopened(varsPlugins), 'vars plugins'));

@@ -200,7 +200,7 @@ function performRemotely(invocation: Invocation, args: Arguments): Outcome {
     // The task's own conditions already see its facts.
     const facts = effect.change(step.run.fleet.stateOf(host).facts);
     const injectsAll = draft.scope.place.session.project.config.get('INJECT_FACTS_AS_VARS');
-    draft.scope = draft.scope.with(...factTiers(facts, { injectsAll, onNeeded: undefined }));
+    draft.scope = draft.scope.with(...factTiers(facts, injectsAll));
   }
   const judged = judgeResult(given ?? new Unknown(needs), draft, invocation.attempt);
   if (judged.fault) draft.fail(judged.fault);

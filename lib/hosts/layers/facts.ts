@@ -84,8 +84,8 @@ class MissingFacts extends InertLayer {
 
 const NO_DEFINITIONS: Table = new Map();
 
-/** @param options `injectsAll` is `inject_facts_as_vars`. */
-export function factTiers(facts: HostFacts, { injectsAll }: { injectsAll: boolean; onNeeded?: undefined }): Tier[] {
+/** @param injectsAll `inject_facts_as_vars`. */
+export function factTiers(facts: HostFacts, injectsAll: boolean): Tier[] {
   const injected = new InjectedFacts(facts, injectsAll);
   return [new MissingFacts(facts, injected), new InertLayer('facts', injected)];
 }

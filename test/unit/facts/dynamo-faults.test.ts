@@ -152,6 +152,24 @@ it("waits out throttling that outlasts the SDK's own attempts", async () => {
   expect(await cached(direct, 'web')).toEqual({ old: 2 });
 });
 
+it('serves ten readers at once from a table that is slower than they are', async () => {
+  const hosts = numbered('web', 60);
+  await Promise.all(hosts.map((host) => updateFacts(direct, host, facts({ host }))));
+  // It serves 20 keys for every 15 calls that it throttles, so that readers get part of a batch or nothing.
+  let [units, refused] = [0, 0];
+  const slow: Fault = (seen, forward) => {
+    if (units === 0 && ++refused % 15 !== 0) return THROTTLED(seen, forward);
+    units ||= 20;
+    const count = Math.min(units, keysOf(seen.body).length);
+    units -= count;
+    return processOnly(count)(seen, forward);
+  };
+  proxy.inject(slow, { on: 'BatchGetItem' });
+  const shards = numbered('', 10).map((_, shard) => hosts.slice(shard * 6, shard * 6 + 6));
+  const readings = await Promise.all(shards.map((shard) => throughProxy(30_000, 20_000).get(shard)));
+  expect(readings.map((reading) => [...reading.keys()].sort())).toEqual(shards.map((shard) => shard.toSorted()));
+});
+
 it('spreads a scope over 16 partitions', async () => {
   await cache.get(numbered('web', 100));
   const keys = calls('BatchGetItem').flatMap(({ body }) => keysOf(body));
