@@ -17,7 +17,11 @@ import { InstallFolders, type Owner, realPathOf } from './install-folders.js';
 import { MachineFiles } from './machine-files.js';
 import { type Mount, MountedFiles } from './mounted-files.js';
 
-const ROLE_PARTS = ['tasks', 'handlers', 'defaults', 'vars', 'meta'];
+/** Each has at least one of its parts. */
+const PARTS = {
+  roles: ['tasks', 'handlers', 'defaults', 'vars', 'meta'],
+  collections: ['MANIFEST.json', 'galaxy.yml', 'meta', 'plugins', 'roles', 'playbooks'],
+};
 
 export interface Surroundings {
   /** The project's real path. */
@@ -127,9 +131,9 @@ export class LocalInstallation implements Installation {
     const content = owner && this.#contentOf(real, owner);
     if (!owner || !content) return undefined;
     const { files, from } = content;
-    // Otherwise a repo could call any folder a role, and read it.
-    const isRole = (): boolean => ROLE_PARTS.some((part) => files.kind(posix.join(from, part)) === 'directory');
-    if (files.kind(from) !== 'directory' || (kind === 'roles' && owner === 'work-tree' && !isRole())) return undefined;
+    // Otherwise a repo could call any folder a role or collection, and read it.
+    const isWhatItIsCalled = owner === 'caller' || PARTS[kind].some((part) => files.kind(posix.join(from, part)));
+    if (files.kind(from) !== 'directory' || !isWhatItIsCalled) return undefined;
     const at = this.own.root === this.directory ? path : posix.join(this.own.root, portablePath);
     if (this.found.some((other) => other.at === at)) return at;
     const found = { at, files, from, kind, onDisk: real, owner };

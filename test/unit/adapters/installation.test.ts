@@ -116,6 +116,16 @@ describe('roles and collections outside the project', () => {
     expect(payloads.at(-1).needs).toContainEqual({ kind: 'role', name: '../notes' });
   });
 
+  it('open no folder that a link calls a collection', async () => {
+    const { home, project, service } = machine('acme.notes.app, app', {
+      ...role('work/ansible/roles/app', "{{ lookup('file', 'collections/ansible_collections/acme/notes/key') }}"),
+      'work/ansible/collections/ansible_collections/acme/.keep': '',
+      'work/notes/key': 'hidden',
+    });
+    symlinkSync(join(home, 'work/notes'), join(project, 'collections/ansible_collections/acme/notes'));
+    expect(await commands(service(), project)).toEqual(['deferred', 'deferred']);
+  });
+
   it('are read from the base revision where git tracks them', async () => {
     const { home, project, service } = machine(...EVERY_KIND);
     writeFiles(home, role('work/shared/sibling', 'changed'));
