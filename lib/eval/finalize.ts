@@ -1,7 +1,7 @@
 import { nested, spend } from '../diagnostics/budget.js';
+import { OMIT } from '../formats/omit.js';
 import { Secret } from '../formats/source-values.js';
 import { NO_ELSE } from '../jinja/runtime/undefined.js';
-import { OMIT } from '../plugins/omit.js';
 import { Dict } from '../python/dict.js';
 import { typeError } from '../python/errors.js';
 import { Lazy, type Slot, slotsOf } from '../python/lazy.js';

@@ -1,7 +1,7 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { withoutSecrets } from '../eval/finalize.js';
 import { InertLayer, type Tier } from '../eval/layers.js';
-import { OMIT } from '../plugins/omit.js';
+import { OMIT } from '../formats/omit.js';
 import type { Host } from '../project/inventory/index.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';

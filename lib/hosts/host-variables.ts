@@ -4,7 +4,7 @@ import { finalize } from '../eval/finalize.js';
 import type { Marked } from '../eval/marks.js';
 import { RANKS } from '../eval/precedence.js';
 import type { Scope } from '../eval/scope.js';
-import { OMIT } from '../plugins/omit.js';
+import { OMIT } from '../formats/omit.js';
 import type { Value } from '../python/values.js';
 import type { Fleet } from './fleet.js';
 import { isUnlistedName } from './magic/names.js';

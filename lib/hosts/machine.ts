@@ -3,9 +3,9 @@ import { attempt, isSetback } from '../eval/attempt.js';
 import { finalize, withoutSecrets } from '../eval/finalize.js';
 import type { Tier } from '../eval/layers.js';
 import { type Place, Scope } from '../eval/scope.js';
+import { OMIT } from '../formats/omit.js';
 import { lastPart } from '../formats/plugin-names.js';
 import { relativePath } from '../formats/project-files.js';
-import { OMIT } from '../plugins/omit.js';
 import type { Host } from '../project/inventory/index.js';
 import { toText } from '../python/text.js';
 

@@ -2,8 +2,8 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { isConstant } from '../eval/cells.js';
 import type { Scope } from '../eval/scope.js';
+import { OMIT } from '../formats/omit.js';
 import { Unknown } from '../formats/source-values.js';
-import { OMIT } from '../plugins/omit.js';
 import type { Task } from '../project/playbook/nodes.js';
 import { type Written, written } from '../project/playbook/shapes.js';
 import { isInclude } from '../project/playbook/task.js';

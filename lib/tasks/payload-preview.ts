@@ -1,6 +1,6 @@
 import { holeNamed, previewOf } from '../eval/unknown/previews.js';
+import { OMIT } from '../formats/omit.js';
 import { Gaps } from '../jinja/preview/preview.js';
-import { OMIT } from '../plugins/omit.js';
 import type { Written } from '../project/playbook/shapes.js';
 import { Dict } from '../python/dict.js';
 import type { Slot } from '../python/lazy.js';

@@ -1,5 +1,5 @@
 import { nested, spend } from '../diagnostics/budget.js';
-import { OMIT } from '../plugins/omit.js';
+import { OMIT } from '../formats/omit.js';
 import { Bytes } from '../python/bytes.js';
 import { decodeBytes } from '../python/codecs.js';
 import { Dict } from '../python/dict.js';

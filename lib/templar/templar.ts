@@ -1,4 +1,5 @@
 import { locating } from '../diagnostics/errors.js';
+import { OMIT } from '../formats/omit.js';
 import type { TemplateFile } from '../jinja/context.js';
 import type { Plugin } from '../jinja/declare.js';
 import type { Environment, Loader } from '../jinja/environment.js';
@@ -8,7 +9,6 @@ import { NO_ELSE } from '../jinja/runtime/undefined.js';
 import { type SyntaxSettings, sourceOfLine } from '../jinja/syntax/settings.js';
 import { Template } from '../jinja/template.js';
 import type { PluginContext, TemplateFileOptions } from '../plugins/context.js';
-import { OMIT } from '../plugins/omit.js';
 import { typeError } from '../python/errors.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';

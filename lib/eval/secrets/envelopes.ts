@@ -1,6 +1,6 @@
 import { nested } from '../../diagnostics/budget.js';
+import { OMIT } from '../../formats/omit.js';
 import { InlineSecret, Secret } from '../../formats/source-values.js';
-import { OMIT } from '../../plugins/omit.js';
 import { Dict } from '../../python/dict.js';
 import { DecryptedText, keepingIdentities } from '../../python/identity.js';
 import { resolved, type Slot } from '../../python/lazy.js';

@@ -1,7 +1,7 @@
 import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds, type UnknownValue } from '../../diagnostics/unknown.js';
+import { OMIT } from '../../formats/omit.js';
 import { Gaps } from '../../jinja/preview/preview.js';
-import { OMIT } from '../../plugins/omit.js';
 import type { Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import { Provisional } from '../attempt.js';

@@ -1,12 +1,12 @@
 import { nested, spend } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
+import { OMIT } from '../../formats/omit.js';
 import { Secret, Unknown, VaultText } from '../../formats/source-values.js';
 import { Hole, HoledText } from '../../jinja/preview/hole.js';
 import type { Preview } from '../../jinja/preview/preview.js';
 import { Gaps } from '../../jinja/preview/preview.js';
 import { isContainer } from '../../jinja/preview/spoiled.js';
-import { OMIT } from '../../plugins/omit.js';
 import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';
 import { Lazy, resolved, slotsOf } from '../../python/lazy.js';

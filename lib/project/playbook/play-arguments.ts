@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { splitSource } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { parseBoolean } from '../../formats/boolean.js';
-import { OMIT } from '../../plugins/omit.js';
+import { OMIT } from '../../formats/omit.js';
 import { Dict } from '../../python/dict.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';

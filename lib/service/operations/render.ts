@@ -5,7 +5,7 @@ import { Encoder, encodeText } from '../../eval/encode.js';
 import { finalize } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { deferralOf } from '../../eval/unknown/deferral.js';
-import { OMIT } from '../../plugins/omit.js';
+import { OMIT } from '../../formats/omit.js';
 import type { Value } from '../../python/values.js';
 import type { Backend } from '../backend.js';
 import { Compilation } from '../compilation.js';

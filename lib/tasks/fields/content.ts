@@ -6,7 +6,7 @@ import { finalize, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { addMarks, provisoMarks } from '../../eval/marks.js';
 import { Scope } from '../../eval/scope.js';
 import { TemplatedSlot } from '../../eval/unknown/previews.js';
-import { OMIT } from '../../plugins/omit.js';
+import { OMIT } from '../../formats/omit.js';
 import { requireFile } from '../../plugins/search-path.js';
 import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';

@@ -2,7 +2,7 @@ import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { parseBoolean } from '../../formats/boolean.js';
-import { OMIT } from '../../plugins/omit.js';
+import { OMIT } from '../../formats/omit.js';
 import { Dict } from '../../python/dict.js';
 import { parseLiteral } from '../../python/literal.js';
 import { contains, isTruthy } from '../../python/protocols.js';

@@ -1,1 +1,0 @@
-export { OMIT } from '../formats/omit.js';
