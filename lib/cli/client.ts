@@ -5,12 +5,14 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { type Operation, REQUEST_SCHEMAS } from '../service/protocol/request.js';
+import type { Trailer } from '../service/protocol/responses.js';
 import type { CompileOptions, ProjectOptions } from './options.js';
 import { Reply } from './reply.js';
 import { compilationFields } from './request-fields.js';
 import { print, report, showProgress, write } from './terminal.js';
 import { diagnosticLines } from './views/diagnostics.js';
 import { HostLabels } from './views/host-labels.js';
+import { duration } from './views/text.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -72,11 +74,13 @@ export class Client {
 
   /** Prints the reply as JSON if that was asked for, and otherwise its warnings and `view`. */
   async show(
-    reply: Pick<Reply<Operation>, 'bytes' | 'warnings'>,
+    reply: Pick<Reply<Operation>, 'bytes' | 'warnings'> & Pick<Trailer, 'oldestFact'>,
     view: () => Iterable<string> | Promise<Iterable<string>>,
   ): Promise<void> {
     if (this.options.json) return write([reply.bytes, '\n']);
     warn(reply.warnings);
+    const age = reply.oldestFact?.ageSeconds;
+    if (age !== undefined) report([`note: this uses cached facts, and the oldest is ${duration(age)} old`]);
     return print(await view());
   }
 }

@@ -5,7 +5,7 @@ import { parseJson } from '../python/json.js';
 import type { Value } from '../python/values.js';
 import type { Operation } from '../service/protocol/request.js';
 import type { ResponseBody } from '../service/protocol/response-body.js';
-import type { Responses } from '../service/protocol/responses.js';
+import type { Responses, Trailer } from '../service/protocol/responses.js';
 
 /** Fields that hold a user's value, a record of such values, or a record by a user's names. */
 const VALUES = new Set(['value', 'raw', 'item', 'before', 'after', 'beforePreview', 'afterPreview', 'loop']);
@@ -40,6 +40,10 @@ export class Reply<Op extends Operation> {
 
   get warnings(): Diagnostic[] {
     return JSON.parse(this.#slice('warnings')?.toString() ?? '[]');
+  }
+
+  get oldestFact(): Trailer['oldestFact'] {
+    return JSON.parse(this.#slice('oldestFact')?.toString() ?? 'null') ?? undefined;
   }
 
   field<Name extends keyof Response<Op> & string>(name: Name): Response<Op>[Name] {

@@ -26,7 +26,6 @@ export class PlannedFacts {
     }
   }
 
-  /** @param setBy The host whose `set_fact` made them. Absent for facts that a module returned. */
   facts(host: string, facts: Dict, setBy: string | undefined): void {
     if (setBy !== undefined) this.#closeStep();
     if (setBy === undefined || (this.#clear?.has(setBy) ?? true)) {

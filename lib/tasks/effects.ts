@@ -102,8 +102,7 @@ export function announceFacts(effect: Effect, hosts: readonly string[], run: Run
   warnOfSecrets(effect.saved, run);
   for (const host of receiversOf(effect, hosts, run)) {
     const runner = effect.to === undefined ? host : hosts[0];
-    const hear: ((host: string, facts: Dict, setBy?: string) => void) | undefined = run.listener.facts;
-    hear?.(host, effect.saved, effect.isFromModule ? undefined : runner);
+    run.listener.facts?.(host, effect.saved, effect.isFromModule ? undefined : runner);
   }
 }
 

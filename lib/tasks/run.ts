@@ -27,8 +27,11 @@ export interface Listener {
   reach?(task: Task, hosts: readonly { readonly name: string }[], isWanted: boolean): void;
   /** Hears each payload, in execution order. */
   payload(payload: TaskPayload, step: Step): void;
-  /** Hears what a host's cached facts would be updated with. */
-  facts?(host: string, facts: Dict): void;
+  /**
+   * Hears what a host's cached facts would be updated with.
+   * @param setBy The host whose `set_fact` made them. Absent for facts that a module returned.
+   */
+  facts?(host: string, facts: Dict, setBy: string | undefined): void;
   /** Gives what is to watch the variables that one task reads for one host. */
   observerFor?(task: Task, host: string): Observer | undefined;
   /** Hears each scope in which a task is about to be evaluated. */

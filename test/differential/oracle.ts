@@ -8,7 +8,7 @@ import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { MersenneTwister19937, Random } from 'random-js';
 import { localBackend } from '../../lib/adapters/local-backend.js';
 import { execute } from '../../lib/service/execute.js';
-import { asRecorded, checksOf } from '../support/cases.js';
+import { asOracleAssumes, asRecorded, checksOf } from '../support/cases.js';
 
 export type Files = Readonly<Record<string, string>>;
 
@@ -56,7 +56,7 @@ export async function askBoth(
 ): Promise<{ expected: string; actual: string; project: string }> {
   askAnsible([{ files, request }]);
   const project = projectOf({ files, request });
-  const actual = await execute(JSON.stringify({ project, ...request }), localBackend({}));
+  const actual = await execute(asOracleAssumes(JSON.stringify({ project, ...request })), localBackend({}));
   return { expected: readFileSync(`${project}.json`, 'utf8'), actual: actual.text(), project };
 }
 

@@ -51,7 +51,7 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
           for (const fault of payload.faults) fleet.session.project.warn(fault.toDiagnostic());
         writer.member(payloadJson(payload, encoder));
       },
-      ...(saved && { facts: (host: string, facts: Dict, setBy?: string) => saved.facts(host, facts, setBy) }),
+      ...(saved && { facts: (host, facts, setBy) => saved.facts(host, facts, setBy) }),
     };
     const recap = new Recap();
     runPlaybook({ ...newRun(call, backend, fleet, listener, AS_ANSIBLE), recap }, request.playbook);
