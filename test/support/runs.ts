@@ -15,6 +15,7 @@ export function runClient(project: string, backendFor, everyCall = {}) {
     JSON.parse((await execute({ op, project, runId: 'r1', ...everyCall, ...fields }, backendFor())).text());
   const client = {
     project,
+    backendFor,
     ask,
     start: (fields = {}) => ask('run.start', { inventory: ['hosts'], playbook: 'site.yml', ...fields }),
     send: (payloads, result = {}) => ask('run.next', { results: payloads.map(({ id }) => ({ id, result })) }),

@@ -27,6 +27,12 @@ interface Pending {
   news(): News;
 }
 
+function stillReplaying(): VarforgeError {
+  return new VarforgeError('unavailable', 'the run is too long to be replayed in one call', {
+    hint: 'Send the same call again. The replay goes on from where it stopped.',
+  });
+}
+
 /** A run in one process: a walk that has taken in the first entries of the journal. */
 export class Progress {
   /** The entry that holds each result. */
@@ -116,8 +122,9 @@ export class Progress {
       if (tries++ > 0) return;
       withBudget(new Budget(backend.limits, backend.deadline), () => {
         if (!earlier) walk.advance();
-        for (const entry of entries) this.#apply(walk, entry.index, entry.news());
+        const isComplete = this.#applyInTime(walk, entries, backend.deadline);
         this.#walk = walk;
+        if (!isComplete) throw stillReplaying();
       });
     });
     return this.#walk !== undefined;
@@ -135,6 +142,18 @@ export class Progress {
     const onFacts = (host: string, facts: Dict): void =>
       void this.unsavedFacts.push({ host, machine: fleet.machineOf(host), facts, ...this.#last });
     return new LiveWalk(fleet, { playbook, answers, onFacts: saveFacts ? onFacts : undefined });
+  }
+
+  /** It stops between two entries, so that the next call to this process goes on where this one ran out of time. */
+  #applyInTime(walk: LiveWalk, entries: readonly Pending[], deadline = Number.POSITIVE_INFINITY): boolean {
+    let slowest = 0;
+    for (const entry of entries) {
+      const begun = Date.now();
+      if (slowest > 0 && begun + 2 * slowest > deadline) return false;
+      this.#apply(walk, entry.index, entry.news());
+      slowest = Math.max(slowest, Date.now() - begun);
+    }
+    return true;
   }
 
   #apply(walk: LiveWalk, index: number, { time, results, answers, savedThrough }: News): void {

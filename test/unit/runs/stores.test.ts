@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { localBackend } from '../../../lib/adapters/local-backend.js';
 import { DynamoRunStore } from '../../../lib/adapters/runs/dynamo-store.js';
 import { FileRunStore } from '../../../lib/adapters/runs/file-store.js';
@@ -163,6 +163,21 @@ it('reads only what is new in a warm process, and pages `next`', async () => {
   while (status.state === 'running') status = await client.send(status.next.slice(0, 1));
   const journalReads = read.mock.settledResults.filter((_, at) => read.mock.calls[at][0].startsWith('journal'));
   expect(journalReads.map(({ value }) => value)).toEqual(Array(6).fill([]));
+});
+
+it('goes on with a replay that did not fit in one call, and shows nothing half replayed', async () => {
+  const first = runOn(inDynamo(), { hosts: 'a', 'site.yml': playOf(...Array(12).fill('ping:')) }, { isWarm: true });
+  const { hosts } = await first.drive();
+  const cold = { ...localBackend({}), runStore: first.backendFor().runStore };
+  // Each reading of the clock takes a second, and a call has 40.
+  let now = Date.now();
+  vi.spyOn(Date, 'now').mockImplementation(() => (now += 1000));
+  onTestFinished(() => void vi.restoreAllMocks());
+  const client = runClient(first.project, () => ({ ...cold, deadline: now + 40_000 }));
+  const answers = [await client.ask('run.get')];
+  while (answers.at(-1).error && answers.length < 12) answers.push(await client.ask('run.get'));
+  expect(new Set(answers.slice(0, -1).map(({ error }) => error.code))).toEqual(new Set(['unavailable']));
+  expect(answers.at(-1)).toMatchObject({ state: 'succeeded', hosts });
 });
 
 it('stores a result once where the reply to its write is lost', async () => {
