@@ -5,12 +5,7 @@ import { Range } from '../python/range.js';
 import { type Keywords, Undefined, type Value } from '../python/values.js';
 import type { Context } from './context.js';
 import type { Plugin } from './declare.js';
-
-/** For a `catch` block: the use of an undefined value becomes an undefined result, and any other fault goes on. */
-export function asUndefined(error: unknown): Undefined {
-  if (error instanceof VarforgeError && error.code === 'undefined') return new Undefined(() => error);
-  throw error;
-}
+import { asUndefined, Failure } from './runtime/failures.js';
 
 export function firstUndefined(args: readonly Value[], keywords: Keywords | undefined): Undefined | undefined {
   for (const value of args) if (value instanceof Undefined) return value;
@@ -67,7 +62,7 @@ export function applyFilter(
   context: Context,
 ): Value {
   const missing = firstUndefined(args, keywords);
-  if (missing && !acceptsUndefined(plugin)) return missing;
+  if (missing && (args[0] instanceof Failure || !acceptsUndefined(plugin))) return missing;
   try {
     const result = plugin.invoke(args, keywords, context);
     // Ansible lists a range that a filter hands on (generated-expressions).

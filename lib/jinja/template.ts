@@ -4,7 +4,6 @@ import { typeError } from '../python/errors.js';
 import { keptObjects } from '../python/identity.js';
 import type { Value } from '../python/values.js';
 import { defined } from '../python/values.js';
-import { asUndefined } from './apply.js';
 import { compileExpression } from './compile/expressions.js';
 import { LexicalScope } from './compile/lexical-scope.js';
 import { compileTest } from './compile/logic.js';
@@ -16,6 +15,7 @@ import { hold } from './preview/expressions.js';
 import { Hole, HoledText } from './preview/hole.js';
 import type { Gaps, Previewer } from './preview/preview.js';
 import { Previewing } from './preview/previewing.js';
+import { asUndefined, Failure } from './runtime/failures.js';
 import { RenderObject } from './runtime/objects.js';
 import { Output } from './runtime/output.js';
 import { Ownership } from './runtime/ownership.js';
@@ -148,6 +148,7 @@ export class Template {
   /** The one value that the template writes, or the text of several, or `None`. It may be an `Undefined`. */
   render(context: Context, loader: Loader): Value {
     const value = this.#attempt(context, loader, this.#worksOnCopies());
+    if (value instanceof Failure) throw value.error;
     if (value instanceof RenderObject) throw typeError(`a ${value.typeName} cannot be the value of a template`);
     return value;
   }

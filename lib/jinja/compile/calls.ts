@@ -5,14 +5,15 @@ import { lazyList, type Slot, slotsOf } from '../../python/lazy.js';
 import { iterate } from '../../python/protocols.js';
 import { typeName } from '../../python/text.js';
 import { defined, type Keywords, PyObject, Undefined, type Value } from '../../python/values.js';
-import { applyFilter, asUndefined, firstUndefined, paidFor } from '../apply.js';
+import { applyFilter, firstUndefined, paidFor } from '../apply.js';
 import { compileMacroCall } from '../preview/expressions.js';
+import { asFailure } from '../runtime/failures.js';
 import { Macro } from '../runtime/macro.js';
 import { GlobalFunction } from '../runtime/objects.js';
 import { isMutator, MUTATOR_NAMES } from '../runtime/ownership.js';
 import type { Evaluate, Frame, Render } from '../runtime/render.js';
 import type { Call, CallArguments, PluginCall } from '../syntax/tree.js';
-import { compileExpression } from './expressions.js';
+import { compileExpression, compileOperand } from './expressions.js';
 import type { LexicalScope } from './lexical-scope.js';
 import type { Unit } from './unit.js';
 
@@ -26,7 +27,7 @@ function compilePositional(
   { positional, morePositional }: CallArguments,
   scope: LexicalScope,
 ): CompiledArguments['positional'] {
-  const written = [...first, ...positional.map((node) => compileExpression(node, scope))];
+  const written = [...first, ...positional.map((node) => compileOperand(node, scope))];
   const more = morePositional && compileExpression(morePositional, scope);
   return (frame) => {
     const { render } = frame;
@@ -51,7 +52,7 @@ function compileKeywords(
   scope: LexicalScope,
   caller?: Evaluate,
 ): CompiledArguments['keywords'] {
-  const written = [...keywords].map(([name, node]) => ({ name, evaluate: compileExpression(node, scope) }));
+  const written = [...keywords].map(([name, node]) => ({ name, evaluate: compileOperand(node, scope) }));
   if (caller) written.push({ name: 'caller', evaluate: caller });
   const more = moreKeywords && compileExpression(moreKeywords, scope);
   if (written.length === 0 && !more) return () => undefined;
@@ -73,17 +74,22 @@ export function compilePluginCall(node: PluginCall, scope: LexicalScope): Evalua
   const { unit } = scope;
   const { kind, name } = node;
   const plugin = unit.environment.plugins[kind](name);
-  const positional = compilePositional([compileExpression(node.input, scope)], node.args, scope);
+  const positional = compilePositional([compileOperand(node.input, scope)], node.args, scope);
   const keywords = compileKeywords(node.args, scope);
-  unit.plugins.push({ kind, name, source: unit.sourceOf(node), conditional: scope.isConditional });
+  const source = unit.sourceOf(node);
+  unit.plugins.push({ kind, name, source, conditional: scope.isConditional });
   return (frame) => {
     spend(1);
     const { context, ownership } = frame.render;
     const args = positional(frame);
     const named = keywords(frame);
-    if (ownership || !isLongList(args[0])) return frame.render.own(applyFilter(plugin, args, named, context));
-    const all = named ? [...args, ...named.keys(), ...named.values()] : args;
-    return context.recall(node, all, () => applyFilter(plugin, args, named, context));
+    try {
+      if (ownership || !isLongList(args[0])) return frame.render.own(applyFilter(plugin, args, named, context));
+      const all = named ? [...args, ...named.keys(), ...named.values()] : args;
+      return context.recall(node, all, () => applyFilter(plugin, args, named, context));
+    } catch (error) {
+      return asFailure(error, source);
+    }
   };
 }
 
@@ -95,6 +101,7 @@ export function compileCall(node: Call, scope: LexicalScope, caller?: Evaluate):
   const keywords = compileKeywords(node.args, scope, caller);
   const embeds = node.callee.typename === 'Symbol' && unit.environment.embedding.functions.has(node.callee.value);
   const callMacro = compileMacroCall(node.args, unit, caller);
+  const source = unit.sourceOf(node);
   if (node.callee.typename === 'Attribute' && MUTATOR_NAMES.has(node.callee.name)) unit.mayMutate = true;
   return (frame) => {
     spend(1);
@@ -110,7 +117,7 @@ export function compileCall(node: Call, scope: LexicalScope, caller?: Evaluate):
           : args;
       return render.own(call(target, expanded, named, render));
     } catch (error) {
-      return asUndefined(error);
+      return asFailure(error, source);
     }
   };
 }

@@ -3,6 +3,7 @@ import { iterate } from '../../python/protocols.js';
 import { toText } from '../../python/text.js';
 import { defined, Undefined, type Value } from '../../python/values.js';
 import { BlockReference } from '../runtime/blocks.js';
+import { isMissing } from '../runtime/failures.js';
 import { TemplateModule } from '../runtime/objects.js';
 import type { Output } from '../runtime/output.js';
 import { type Execute, Frame, Page } from '../runtime/render.js';
@@ -33,7 +34,7 @@ export function compileInclude(node: StatementOf<'Include'>, scope: LexicalScope
   return (frame, output) => {
     const written = defined(choices(frame)) ?? [];
     const names = (typeof written === 'string' ? [written] : iterate(written))
-      .filter((name) => !(name instanceof Undefined))
+      .filter((name) => !isMissing(name))
       .map(toText);
     for (const name of names) {
       const template = frame.render.loader.find(name);

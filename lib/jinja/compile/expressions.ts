@@ -5,6 +5,7 @@ import { toText } from '../../python/text.js';
 import { Tuple } from '../../python/tuple.js';
 import type { Value } from '../../python/values.js';
 import { registerPreviewed } from '../preview/expressions.js';
+import { catchingFailure } from '../runtime/failures.js';
 import type { Evaluate } from '../runtime/render.js';
 import { NO_ELSE } from '../runtime/undefined.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
@@ -18,6 +19,13 @@ import { compileInnerBody } from './statements.js';
 export function compileExpression(node: Expression, scope: LexicalScope): Evaluate {
   const evaluate = nested(() => compileNode(node, scope));
   return scope.unit.previewed ? registerPreviewed(node, evaluate, scope) : evaluate;
+}
+
+/** For an argument, a member or a stored value, which fails only where it is used. */
+export function compileOperand(node: Expression, scope: LexicalScope): Evaluate {
+  const evaluate = compileExpression(node, scope);
+  if (node.typename !== 'Symbol' && node.typename !== 'Attribute' && node.typename !== 'Item') return evaluate;
+  return catchingFailure(evaluate, scope.unit.sourceOf(node));
 }
 
 const HANDS_ON = /(?:^|\.)(?:default|d|ternary|mandatory)$/;
@@ -93,14 +101,14 @@ function compileLiteral(node: ExpressionOf<'Literal' | 'TemplateData'>, { unit }
 }
 
 function compileList(nodes: readonly Expression[], scope: LexicalScope): (...args: Parameters<Evaluate>) => Value[] {
-  const members = nodes.map((node) => compileExpression(node, scope));
+  const members = nodes.map((node) => compileOperand(node, scope));
   return (frame) => members.map((member) => member(frame));
 }
 
 function compileDict(node: ExpressionOf<'Dict'>, scope: LexicalScope): Evaluate {
   const pairs = node.pairs.map(([key, value]) => ({
     key: compileExpression(key, scope),
-    value: compileExpression(value, scope),
+    value: compileOperand(value, scope),
   }));
   return (frame) => {
     const dict = new Dict();
@@ -123,7 +131,7 @@ function compileConcat(nodes: readonly Expression[], scope: LexicalScope): Evalu
 
 function compileInlineIf(node: ExpressionOf<'InlineIf'>, scope: LexicalScope): Evaluate {
   const test = compileTest(node.test, scope);
-  const body = compileExpression(node.body, scope);
-  const otherwise: Evaluate = node.otherwise ? compileExpression(node.otherwise, scope) : () => NO_ELSE;
+  const body = compileOperand(node.body, scope);
+  const otherwise: Evaluate = node.otherwise ? compileOperand(node.otherwise, scope) : () => NO_ELSE;
   return (frame) => (isTruthy(test(frame)) ? body(frame) : otherwise(frame));
 }

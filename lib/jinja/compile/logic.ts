@@ -6,7 +6,7 @@ import { MUTATOR_NAMES } from '../runtime/ownership.js';
 import type { Evaluate, Frame } from '../runtime/render.js';
 import { operandsOf } from '../syntax/operands.js';
 import type { Expression, ExpressionOf } from '../syntax/tree.js';
-import { compileExpression } from './expressions.js';
+import { compileExpression, compileOperand } from './expressions.js';
 import type { LexicalScope } from './lexical-scope.js';
 import type { Unit } from './unit.js';
 
@@ -36,7 +36,7 @@ function mayHaveEffects(node: Expression, unit: Unit): boolean {
 /** `unknown and false` is false, and `unknown or true` is true, wherever the unknown value itself cannot be the result. */
 export function compileLogic(node: ExpressionOf<'And' | 'Or'>, scope: LexicalScope): Evaluate {
   const isTest = scope.unit.tests.has(node);
-  const compile = isTest ? compileTest : compileExpression;
+  const compile = isTest ? compileTest : compileOperand;
   const [left, right] = [compile(node.left, scope), compile(node.right, scope)];
   const decisive = node.typename === 'Or';
   const rightMayDecide = (isTest || isBoolean(node.left)) && !mayHaveEffects(node.right, scope.unit);

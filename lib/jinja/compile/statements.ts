@@ -3,6 +3,7 @@ import { isTruthy } from '../../python/protocols.js';
 import { Undefined, type Value } from '../../python/values.js';
 import { compileStored } from '../preview/expressions.js';
 import { compilePreviewed, compilePreviewedWrite } from '../preview/statements.js';
+import { isMissing } from '../runtime/failures.js';
 import type { Evaluate, Execute } from '../runtime/render.js';
 import type { Body, Expression, Statement, StatementOf } from '../syntax/tree.js';
 import { compileAssignment, compileNameAssignment } from './assignment.js';
@@ -117,7 +118,7 @@ function compileWrite(node: Expression, scope: LexicalScope): Execute {
   return (frame, output) => {
     const value = evaluate(frame);
     output.write(
-      source !== undefined && value instanceof Undefined
+      source !== undefined && isMissing(value)
         ? new Undefined(() => value.error.locatedAt(source))
         : frame.render.own(value),
     );

@@ -1,7 +1,7 @@
 import type { Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import { Undefined } from '../../python/values.js';
-import { compileExpression } from '../compile/expressions.js';
+import { compileOperand } from '../compile/expressions.js';
 import type { LexicalScope } from '../compile/lexical-scope.js';
 import type { Unit } from '../compile/unit.js';
 import type { Macro } from '../runtime/macro.js';
@@ -88,7 +88,7 @@ export function hold(
 
 /** For a value that is stored, and fails only where it is used. */
 export function compileStored(node: Expression, scope: LexicalScope): Evaluate {
-  const evaluate = compileExpression(node, scope);
+  const evaluate = compileOperand(node, scope);
   return scope.unit.previewed ? stored(node, scope.unit) : evaluate;
 }
 

@@ -1,7 +1,7 @@
 import { checkLimit, currentLimits } from '../../diagnostics/budget.js';
 import { Undefined, type Value } from '../../python/values.js';
-import { asUndefined } from '../apply.js';
 import type { Environment } from '../environment.js';
+import { asUndefined } from './failures.js';
 
 /** What a template, macro or block writes. A lone value keeps its type, and several are joined as text. */
 export class Output {

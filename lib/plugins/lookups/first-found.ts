@@ -1,11 +1,12 @@
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { isMissing } from '../../jinja/runtime/failures.js';
 import { Dict } from '../../python/dict.js';
 import { wrongType } from '../../python/parameter-types.js';
 import { type Arguments, anything, binderFor, rest } from '../../python/parameters.js';
 import { toText } from '../../python/text.js';
 import { Tuple } from '../../python/tuple.js';
-import { Undefined, type Value } from '../../python/values.js';
+import type { Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { defineLookup } from '../define.js';
 import { fileNotFound, findFile, type SearchFolder } from '../search-path.js';
@@ -65,7 +66,7 @@ export const firstFound = defineLookup({
 });
 
 function withoutUndefined(value: Value): Value {
-  const isDefined = (member: Value): boolean => !(member instanceof Undefined);
+  const isDefined = (member: Value): boolean => !isMissing(member);
   if (Array.isArray(value)) return nested(() => value.filter(isDefined).map(withoutUndefined));
   if (!(value instanceof Dict)) return value;
   const entries = value.entries().filter(([, member]) => isDefined(member));
