@@ -4,7 +4,7 @@ import { Secret } from '../formats/source-values.js';
 import { NO_ELSE } from '../jinja/runtime/undefined.js';
 import { Dict } from '../python/dict.js';
 import { typeError } from '../python/errors.js';
-import { Lazy, type Slot, slotsOf } from '../python/lazy.js';
+import { Lazy, resolved, type Slot, slotsOf } from '../python/lazy.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';
 import { defined, type PyObject, type Value } from '../python/values.js';
@@ -76,7 +76,12 @@ function finalizeObject(value: PyObject): Value {
 export function holdsSecret(finalized: Value): boolean {
   if (typeof finalized !== 'object' || finalized === null) return false;
   if (Array.isArray(finalized)) return finalized.some(holdsSecret);
-  return finalized instanceof Dict ? finalized.values().some(holdsSecret) : finalized instanceof Secret;
+  if (!(finalized instanceof Dict)) return finalized instanceof Secret;
+  let found = false;
+  finalized.forEach((member) => {
+    found ||= typeof member === 'object' && holdsSecret(resolved(member));
+  });
+  return found;
 }
 
 /** A finalized value in clear, without marking the reader. */

@@ -30,7 +30,9 @@ export function provisoMarks(proviso: readonly Need[]): Marks {
 
 export function joinMarks(first: Marks, second: Marks): Marks {
   if (first === NO_MARKS || first === second) return second;
-  const [flags, proviso] = [first.flags | second.flags, mergeNeeds(first.proviso, second.proviso)];
+  if (second === NO_MARKS) return first;
+  const flags = first.flags | second.flags;
+  const proviso = mergeNeeds(first.proviso, second.proviso);
   return flags === first.flags && proviso === first.proviso ? first : marksOf(flags, proviso);
 }
 

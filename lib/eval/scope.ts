@@ -8,6 +8,7 @@ import { Lazy, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
 import { Cell, Computed, isConstant } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
+import type { Table } from './layers.js';
 import { Layer, type Tier } from './layers.js';
 import { addMarks, DATA, joinMarks, NO_MARKS, OWN, provisoMarks } from './marks.js';
 import { RANKS } from './precedence.js';
@@ -34,6 +35,7 @@ export interface LayeredDefinition {
 export class Scope {
   /** Weakest first. */
   readonly #tiers: readonly Tier[];
+  readonly #hasProvisionalTier: boolean;
   #cells: Map<string, Cell> | undefined;
 
   /** @param tiers Of equal rank, the later wins. The array becomes the scope's own. */
@@ -42,6 +44,7 @@ export class Scope {
     tiers: Tier[],
   ) {
     this.#tiers = inPrecedenceOrder(tiers);
+    this.#hasProvisionalTier = tiers.some(isProvisional);
   }
 
   get tiers(): readonly Tier[] {
@@ -54,9 +57,14 @@ export class Scope {
   }
 
   withVariables(variables: Dict): Scope {
-    const table = new Map(
-      variables.keys().map((key) => [String(key), { raw: new Computed(variables.slot(key) as Slot) }]),
-    );
+    // A template file is given many, and seldom reads one.
+    const table: Table = {
+      get(name: string): Definition | undefined {
+        const slot = variables.slot(name);
+        return slot === undefined ? undefined : { raw: new Computed(slot) };
+      },
+      keys: () => variables.keys().map(String),
+    };
     return this.with(new Layer('local', table));
   }
 
@@ -105,13 +113,14 @@ export class Scope {
    */
   provisoFor(name: string | undefined, from = 0): readonly Need[] {
     const tiers = this.#tiers;
+    const { variables } = this.place.session.proviso;
+    if (!this.#hasProvisionalTier && variables.length === 0) return NO_NEEDS;
     let needs = NO_NEEDS;
     for (let index = from; index < tiers.length; index++) {
       const tier = tiers[index] as Tier;
       if (tier.isProvisional) needs = mergeNeeds(needs, tier.provisoFor(name));
     }
-    const { variables } = this.place.session.proviso;
-    if (needs.length + variables.length === 0) return needs;
+
     if (name === 'groups' || name === 'group_names') return variables;
     if (name !== undefined && RESERVED_NAMES.has(name)) return NO_NEEDS;
     return from === 0 || (tiers[from] as Tier).rank < RANKS['extra-vars'] ? mergeNeeds(needs, variables) : needs;
@@ -183,6 +192,10 @@ export class Scope {
   bind(raw: Value, label: string, marks = NO_MARKS): Slot {
     return isConstant(raw) ? raw : new Cell(raw, this, label, undefined, undefined, marks);
   }
+}
+
+function isProvisional(tier: Tier): boolean {
+  return tier.isProvisional;
 }
 
 /** An insertion sort, since scopes are made often and their tiers come almost in order. */

@@ -41,7 +41,8 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const around = new Draft(draft.task, draft.scope, invocation.options.item?.index);
   const environment = action === 'gather_facts' ? undefined : environmentOf(around);
   invocation.failsEarly ||= around.faults.length > 0;
-  const [hasUnknownEnvironment, isEnvironmentCertain] = [!around.isClean, around.proviso.length === 0];
+  const hasUnknownEnvironment = !around.isClean;
+  const isEnvironmentCertain = around.proviso.length === 0;
   const isDelegated = draft.task.inherited.settings.has('delegate_to');
   const isUndecided = isDelegated && !invocation.delegate && !draft.isClean;
   const reach = isUndecided
@@ -58,7 +59,12 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   if (isTargetCertain) payload.target = reach;
   payload.options = withBecomeOptions(optionsOf(draft), reach, draft);
   return {
-    ...{ args, slots, unknownSets, content, reach, hasUnknownEnvironment },
+    args,
+    slots,
+    unknownSets,
+    content,
+    reach,
+    hasUnknownEnvironment,
     environment: isEnvironmentCertain ? undefined : environment,
     target: isTargetCertain ? undefined : reach,
   };

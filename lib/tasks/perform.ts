@@ -8,6 +8,7 @@ import { addMarks, provisoMarks } from '../eval/marks.js';
 import { concealIfSecret } from '../eval/secrets/conceal.js';
 import { Unknown } from '../formats/source-values.js';
 import { factTiers } from '../hosts/layers/facts.js';
+import type { Definitions } from '../project/definitions.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
@@ -33,13 +34,15 @@ import { withNoLog, withSecretsOfModule } from './secret-results.js';
 /** What came of one invocation. */
 export interface Outcome extends JudgedResult {
   readonly invocation: Invocation;
-  readonly effects: readonly Effect[];
+  effects: readonly Effect[];
   /** For a task that surely runs if the host gets here: what holds for as long as that is in doubt. */
   readonly effectsIfReached?: readonly Effect[] | undefined;
   /** What the result rests on. */
   readonly proviso?: readonly Need[] | undefined;
   /** Absent where the task is skipped. */
-  readonly args?: Arguments | undefined;
+  args?: Arguments | undefined;
+  /** Set for an item of a loop. */
+  loopVariables?: Definitions | undefined;
 }
 
 const NO_EFFECTS: readonly Effect[] = [];
@@ -48,8 +51,20 @@ function outcomeOf(
   invocation: Invocation,
   { result, failed, changed, fault, retryAfter }: JudgedResult,
   effects: readonly Effect[],
+  proviso: readonly Need[] = NO_NEEDS,
 ): Outcome {
-  return { invocation, result, failed, changed, fault, retryAfter, effects: failed ? NO_EFFECTS : effects };
+  return {
+    invocation,
+    result,
+    failed,
+    changed,
+    fault,
+    retryAfter,
+    effects: failed ? NO_EFFECTS : effects,
+    proviso,
+    args: undefined,
+    loopVariables: undefined,
+  };
 }
 
 function skipped(invocation: Invocation): Outcome {
@@ -175,7 +190,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
   }
   if (early && judged !== early) return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso };
   payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
-  return { ...outcomeOf(invocation, judged, effects), proviso };
+  return outcomeOf(invocation, judged, effects, proviso);
 }
 
 function performRemotely(invocation: Invocation, args: Arguments): Outcome {
@@ -207,7 +222,7 @@ function performRemotely(invocation: Invocation, args: Arguments): Outcome {
 
   const { proviso } = invocation;
   const loaded = action === SOPS_LOADER && !given ? possibleEffects(invocation, args, needs) : NO_EFFECTS;
-  return { ...outcomeOf(invocation, judged, effect ? [effect] : loaded), proviso };
+  return outcomeOf(invocation, judged, effect ? [effect] : loaded, proviso);
 }
 
 function includeResult(action: string, args: Dict): Dict {
@@ -299,10 +314,9 @@ function performFields(invocation: Invocation): Outcome {
     local || payload.status === 'failed'
       ? undefined
       : controllerWriteOf(payload.action, shown ?? fields.args.values, fields.reach, step.run.fleet.playbookFolder);
-  return Object.assign(outcome, {
-    args: fields.args,
-    effects: write ? [...outcome.effects, { kind: 'write', write }] : outcome.effects,
-  });
+  outcome.args = fields.args;
+  if (write) outcome.effects = [...outcome.effects, { kind: 'write', write }];
+  return outcome;
 }
 
 /** Evaluates the rest of an invocation, and fills in its payload. */

@@ -32,13 +32,9 @@ import type { Step, Walk } from './run.js';
 
 /** What came of one task for one host. */
 export interface TaskOutcome {
-  readonly invocations: readonly LoopedOutcome[];
+  readonly invocations: readonly Outcome[];
   /** What `register` gets. */
   result(): Dict | Unknown;
-}
-
-export interface LoopedOutcome extends Outcome {
-  readonly loopVariables?: Definitions | undefined;
 }
 
 const NO_TIERS: readonly Tier[] = [];
@@ -50,16 +46,16 @@ const PLAIN_LOOP: LoopControl = {
   pauseSeconds: 0,
 };
 
-function single(outcome: LoopedOutcome): TaskOutcome {
+function single(outcome: Outcome): TaskOutcome {
   return { invocations: [outcome], result: () => outcome.result };
 }
 
-function itemResult({ result, loopVariables }: LoopedOutcome): Dict | Unknown {
+function itemResult({ result, loopVariables }: Outcome): Dict | Unknown {
   if (result instanceof Unknown) return result;
   return result.copy().update(new Dict([...(loopVariables ?? [])].map(([name, { raw }]) => [name, raw])));
 }
 
-function loopResult(invocations: readonly LoopedOutcome[]): Dict | Unknown {
+function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   if (invocations.length === 0)
     return Dict.of({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] });
   const results = invocations.map(itemResult);
@@ -137,8 +133,8 @@ function goesItemByItem({ mapping, loop, inherited }: Task): boolean {
 }
 
 /** The task's result is then the fault alone (faults-in-loop-control). */
-function endedBy(fault: VarforgeError, invocations: readonly LoopedOutcome[]): TaskOutcome {
-  const last = failedBy(invocations.at(-1) as LoopedOutcome, fault);
+function endedBy(fault: VarforgeError, invocations: readonly Outcome[]): TaskOutcome {
+  const last = failedBy(invocations.at(-1) as Outcome, fault);
   last.invocation.failsEarly = true;
   const result = Dict.of({ failed: true, exception: '(traceback unavailable)', msg: fault.message });
   return {
@@ -166,7 +162,7 @@ function* runItems(
   ofLoop: Pick<InvocationOptions, 'proviso' | 'previewLoop'>,
 ): Walk<TaskOutcome> {
   const { task, run } = step;
-  const invocations: LoopedOutcome[] = [];
+  const invocations: Outcome[] = [];
   const carried = new Carried();
   let doubt = outerDoubt;
   let isLoopInDoubt = false;
@@ -188,7 +184,8 @@ function* runItems(
     if (index > 0) run.live?.delay(host.name, control.pauseSeconds);
     const variables = loopVariables(control, items, index, proviso);
     const options: InvocationOptions = {
-      ...ofLoop,
+      proviso,
+      previewLoop: ofLoop.previewLoop,
       host,
       tiers: [...carried.tiers, new Layer('local', variables)],
       doubt,
@@ -200,7 +197,8 @@ function* runItems(
     const scope = (): Scope => outcome.invocation.draft.scope.with(...carried.tiers, new Layer('local', variables));
     const fault = label && (yield* evaluate(step, host, `label ${index}`, () => faultInLabel(task, label, scope())));
     if (fault instanceof OmittedLabel) return endedBy(fault, [...invocations, outcome]);
-    invocations.push(Object.assign(fault ? failedBy(outcome, fault) : outcome, { loopVariables: variables }));
+    outcome.loopVariables = variables;
+    invocations.push(fault ? failedBy(outcome, fault) : outcome);
     if (!task.loop?.control.has('break_when')) continue;
     const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
     if (ends instanceof VarforgeError) return endedBy(ends, invocations);

@@ -6,6 +6,11 @@ import type { Draft } from '../draft.js';
 import type { Target } from '../payload.js';
 import { settingOf } from './keywords.js';
 
+const BECOME_OPTIONS = [
+  { name: 'become_flags', ending: 'flags', setting: 'DEFAULT_BECOME_FLAGS' },
+  { name: 'become_exe', ending: 'exe', setting: 'DEFAULT_BECOME_EXE' },
+] as const;
+
 /** Adds `become_flags` and `become_exe`, where they count. A variable beats the keyword, which beats ansible.cfg. */
 export function withBecomeOptions(
   options: Dict | undefined,
@@ -16,10 +21,7 @@ export function withBecomeOptions(
   const { config } = draft.scope.place.session.project;
   const method = toText(withoutSecrets(target.become.method));
   let all = options;
-  for (const [name, ending, setting] of [
-    ['become_flags', 'flags', 'DEFAULT_BECOME_FLAGS'],
-    ['become_exe', 'exe', 'DEFAULT_BECOME_EXE'],
-  ] as const) {
+  for (const { name, ending, setting } of BECOME_OPTIONS) {
     const value =
       target.variables?.get(`ansible_${method}_${ending}`) ??
       target.variables?.get(`ansible_${name}`) ??

@@ -81,7 +81,10 @@ export function contentSlot(action: string, { values, slots, provisional }: Argu
       template_destpath: new OnDemand(() => revealed(destination())),
       ansible_search_path: new OnDemand(() => [...searchPath]),
     });
-    const evaluation = outer.within(new Scope({ ...place, searchPath }, [...tiers]), origin);
+    const evaluation = outer.within(
+      new Scope({ session: place.session, inventory: place.inventory, host: place.host, searchPath }, [...tiers]),
+      origin,
+    );
     return renderFileText(path, evaluation, { settings: settingsOf(action, values), variables }, run);
   };
   return new TemplatedSlot({ scope: draft.scope, origin, trace: (fault) => fault, evaluate });

@@ -23,9 +23,9 @@ import type { Draft } from '../draft.js';
 import { applyEffect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
 import type { Invocation } from '../invocation.js';
+import type { Outcome } from '../perform.js';
 import { anythingMayBeSet } from '../perform.js';
 import type { Step, Walk } from '../run.js';
-import type { LoopedOutcome } from '../task.js';
 import { type Batch, type Position, within } from './batch.js';
 import { failHost } from './failures.js';
 import { type Runner, underDoubt } from './runner.js';
@@ -63,7 +63,7 @@ export class Includes {
   ) {}
 
   /** @returns Whether the invocation has a payload: it does only if it fails or is deferred. */
-  add(runner: Runner, { invocation, loopVariables, args }: LoopedOutcome): boolean {
+  add(runner: Runner, { invocation, loopVariables, args }: Outcome): boolean {
     const { payload, draft } = invocation;
     if (payload.status === 'skipped' || payload.status === 'failed') return payload.faults.length > 0;
     if (!args || draft.faults.length > 0) return true;
