@@ -18,6 +18,7 @@ import { sentSourceOf } from '../../tasks/sent-files.js';
 import type { MissingInputs } from './inputs.js';
 import type { Report, Sighting } from './report.js';
 import { meantBy } from './spelling/likeness.js';
+import { mayGainNames } from './spelling/open-names.js';
 import type { Vocabulary } from './vocabulary.js';
 
 interface Meeting extends Sighting {
@@ -53,7 +54,7 @@ export class TaskChecker implements Listener {
     for (const each of [...(payload.preview?.gaps.faults ?? []), ...faultsOfUnjudgedConditions(task, payload)]) {
       const isReported = faults.some(({ code, subject }) => code === each.fault.code && subject === each.fault.subject);
       const isOfLoop = payload.item === undefined && loopVariablesOf(task).includes(each.fault.subject);
-      if (!isReported && !isOfLoop && !isIntended(each.fault, step, scope)) this.#sortHidden(each, meeting);
+      if (!isReported && !isOfLoop && !isIntended(each.fault, step, scope)) this.#sortHidden(each, meeting, payload);
     }
   }
 
@@ -63,6 +64,8 @@ export class TaskChecker implements Listener {
     const isExcused =
       explained ||
       fault.code === 'unsupported' ||
+      // A file that includes itself until a result is right has no end while the result is unknown.
+      (fault.code === 'limit' && meeting.isConditional) ||
       (fault.code === 'undefined' && meeting.isConditional && this.vocabulary.knows(fault.subject ?? 'item'));
     (isExcused ? this.report.warnings : this.report.findings).add(explained ?? fault, meeting);
   }
@@ -81,7 +84,7 @@ export class TaskChecker implements Listener {
   }
 
   /** A fault that a preview met behind something unknown, or behind the first fault. */
-  #sortHidden({ fault, certainty }: PreviewFault, meeting: Meeting): void {
+  #sortHidden({ fault, certainty }: PreviewFault, meeting: Meeting, payload: TaskPayload): void {
     const isUndefined = fault.code === 'undefined';
     const isDoubtful = certainty !== 'sure' || meeting.isConditional;
     if (isUndefined && isDoubtful && this.vocabulary.knows(fault.subject ?? 'item')) return;
@@ -89,7 +92,7 @@ export class TaskChecker implements Listener {
     // Whichever way the branch goes, a name that nothing defines is a slip, and so is a filter that does not exist.
     const isSlip = fault.reason === 'undefined-name' || fault.code === 'template' || fault.code === 'syntax';
     if (certainty === 'sure') this.sort(fault, meeting);
-    else if (certainty === 'possible' && isSlip) this.sort(fault, maybe);
+    else if (isSlip && (certainty === 'possible' || (isUndefined && !mayGainNames(payload)))) this.sort(fault, maybe);
     // An unopened source may define the name, or give another value, so only a likely slip is worth a word.
     else if (isUndefined ? isNearMiss(fault) : certainty === 'possible' || fault.code !== 'failed')
       this.report.warnings.add(fault, maybe);

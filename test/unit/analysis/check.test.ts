@@ -143,3 +143,13 @@ it('finds a missing file although the login is unknown', async () => {
   const tasks = ['{command: a, register: r}', 'set_fact: {ansible_user: "{{ r.stdout }}"}', 'copy: src=none dest=/a'];
   expect(brief((await check({ 'site.yml': playOf(...tasks) })).findings)).toEqual(['not-found site.yml:6']);
 });
+
+it('does not blame a file that includes itself until a result is right', async () => {
+  const retry = '- {command: a, register: r}\n- {include_tasks: retry.yml, when: r.rc != 0}\n';
+  expect((await check({ 'site.yml': playOf('include_tasks: retry.yml'), 'retry.yml': retry })).findings).toEqual([]);
+});
+
+it('finds a slip after an include_vars whose file only a result names', async () => {
+  const tasks = ['{command: a, register: r}', 'include_vars: "{{ r.stdout }}"', 'command: a {{ invented }}'];
+  expect(brief((await check({ 'site.yml': playOf(...tasks) })).findings)).toEqual(['undefined site.yml:6']);
+});

@@ -7,7 +7,11 @@ import type { Sighting } from '../report.js';
 
 /** No file can define this, so a scope has it only where any name at all may have been set. */
 const ANY_NAME = 'a name that nobody has';
-const BRINGS_NAMES = /^(?:vault|role|file|plugin)$/;
+
+/** Whether the payload waits for a source that may bring names which the repo's own text does not have. */
+export function mayGainNames({ needs }: TaskPayload): boolean {
+  return needs.some(({ kind }) => /^(?:vault|role|file|plugin)$/.test(kind));
+}
 
 function holedTextsIn(value: Value | undefined): string[] {
   if (value instanceof HoledText) return [value.text];
@@ -21,8 +25,9 @@ function holedTextsIn(value: Value | undefined): string[] {
 export class OpenNames {
   readonly #sightings = new Map<string, Sighting[]>();
 
-  add({ preview, needs, scope, host, source }: TaskPayload): void {
-    if (!preview || needs.some(({ kind }) => BRINGS_NAMES.test(kind))) return;
+  add(payload: TaskPayload): void {
+    const { preview, scope, host, source } = payload;
+    if (!preview || mayGainNames(payload)) return;
     if (!(scope.definition(ANY_NAME)?.raw instanceof Unknown)) return;
     const { args, content, environment, loop, when = [] } = preview;
     for (const text of [...when, ...[args, content, environment, loop].flatMap(holedTextsIn)]) {
