@@ -28,7 +28,7 @@ import { newRun } from './operations/plan.js';
 import type { Call } from './protocol/call.js';
 
 /** Up to this many hosts, causes are traced in a walk for all, so that what one host sets for another is found. */
-const SMALL_FLEET = 20;
+const SMALL_FLEET = 10;
 
 export interface DiffAnswer {
   readonly changes: Change<Value>[];

@@ -7,7 +7,7 @@ import { distinctCauses } from './causes.js';
 import type { Comparison } from './comparison.js';
 import type { Ingredients } from './lineage.js';
 import { type LoggedPayload, sourceOf } from './payload-log.js';
-import { PayloadTracer } from './payload-tracer.js';
+import { AllTraced, PayloadTracer } from './payload-tracer.js';
 import { onBoth, type Sides } from './sides.js';
 import { surroundingsOf, writtenJson } from './written-task.js';
 
@@ -55,7 +55,11 @@ export class PayloadCauses {
         ([{ host }, pair]) => [pair[side].id, { host, source: sourceOf(pair[side]) }] as const,
       );
       const tracer = new PayloadTracer(new Map(wanted), this.comparison.fingerprints);
-      if (hosts.size > 0) walkAgain(side, hosts, tracer);
+      try {
+        if (hosts.size > 0) walkAgain(side, hosts, tracer);
+      } catch (error) {
+        if (!(error instanceof AllTraced)) throw error;
+      }
       return tracer.ingredients;
     });
     for (const each of changed) {

@@ -1,4 +1,5 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
+import { Signal } from '../../diagnostics/errors.js';
 import type { Observer } from '../../eval/session.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import type { TaskPayload } from '../../tasks/payload.js';
@@ -7,6 +8,9 @@ import { Recorder } from '../recorder.js';
 import { sentPathOf } from './compared-fields.js';
 import type { Fingerprints } from './fingerprint.js';
 import { type Ingredients, Lineages } from './lineage.js';
+
+/** Ends a walk that has nothing more to tell. */
+export class AllTraced extends Signal {}
 
 /** Hears one side's walk a second time, and keeps what some of its payloads were made from. */
 export class PayloadTracer implements Listener {
@@ -41,5 +45,6 @@ export class PayloadTracer implements Listener {
     const { variables, files } = trace.ingredients;
     const sent = sentPathOf(payload);
     this.ingredients.set(payload.id, { variables, files: sent === undefined ? files : new Set([...files, sent]) });
+    if (this.ingredients.size === this.wanted.size) throw new AllTraced('every wanted payload is traced');
   }
 }

@@ -30,14 +30,30 @@ function replacement(path: string, sides: readonly Side[]): string[] {
   return [...line('-', path, tail(before)), ...line('+', path, tail(after))];
 }
 
+/** Members that took the place of as many others are compared with those, and the rest come or go whole. */
 function memberDifferences(path: string, before: Value[], after: Value[]): string[] | undefined {
   const parts = diffArrays(before.map(inline), after.map(inline), { maxEditLength: MAX_EDITS });
-  return parts?.flatMap(({ added, removed, value }) =>
-    added || removed ? value.flatMap((member) => line(added ? '+' : '-', `${path}[]`, member)) : [],
-  );
+  let [from, to] = [0, 0];
+  return parts?.flatMap(({ added, removed, count, value }, index) => {
+    const [start, next, previous] = [from, parts[index + 1], parts[index - 1]];
+    if (!added) from += count;
+    if (!removed) to += count;
+    if (!added && !removed) return [];
+    if (added && previous?.removed && previous.count === count) return [];
+    if (removed && next?.added && next.count === count)
+      return value.flatMap((_, at) => differences(`${path}[${to + at}]`, before[start + at], after[to + at]));
+    return value.flatMap((member) => line(added ? '+' : '-', `${path}[]`, member));
+  });
 }
 
-function differences(path: string, before: Side, after: Side): string[] {
+/** What a long value that comes or goes is compared with, so that it is shown part by part and not cut. */
+function emptyLike(value: Side): Side {
+  if (value === undefined || (!isMultiline(value) && inline(value).length < LONGEST_LINE / 2)) return undefined;
+  return value instanceof Dict ? new Dict() : Array.isArray(value) ? [] : isMultiline(value) ? '' : undefined;
+}
+
+function differences(path: string, earlier: Side, later: Side): string[] {
+  const [before = emptyLike(later), after = emptyLike(earlier)] = [earlier, later];
   if (before instanceof Dict && after instanceof Dict) {
     const keys = [...new Set([...before.keys(), ...after.keys()])];
     return keys.flatMap((key) =>
@@ -45,12 +61,10 @@ function differences(path: string, before: Side, after: Side): string[] {
     );
   }
   if (before !== undefined && after !== undefined && inline(before) === inline(after)) return [];
-  if (Array.isArray(before) && Array.isArray(after)) {
-    if (before.length === after.length)
-      return before.flatMap((member, at) => differences(`${path}[${at}]`, member, after[at]));
+  if (Array.isArray(before) && Array.isArray(after))
     return memberDifferences(path, before, after) ?? replacement(path, [before, after]);
-  }
-  const patch = isMultiline(before) && isMultiline(after) ? unifiedLines(before, after) : undefined;
+  const areTexts = typeof before === 'string' && typeof after === 'string';
+  const patch = areTexts && [before, after].some(isMultiline) ? unifiedLines(before, after) : undefined;
   return patch ? [...(path ? [`  ${path}:`] : []), ...patch.map(safe)] : replacement(path, [before, after]);
 }
 
