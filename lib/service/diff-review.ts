@@ -196,6 +196,7 @@ export class DiffReview {
       return heard;
     };
     const after = log(1);
+    for (const fault of after.fatal) projects[1].warn(fault.toDiagnostic());
     const coverage = new Coverage(after);
     const extraVarsFiles = [...target.extraVarsFiles, ...(this.call.request.extraVarsFiles ?? [])].map(({ name }) =>
       projects[1].resolve(name),

@@ -20,6 +20,8 @@ export class BlindSpot {
   unevaluated: 'provisional' | 'tags' | undefined;
   /** Whether some part of it had no value. */
   isOpen = false;
+  /** Whether it was evaluated as if a source that cannot be opened overrode nothing. */
+  isProvisional = false;
   /** Set where the file that it renders could not be shown in full. */
   hasHiddenContent = false;
   /** The Jinja that stayed in its previews. */
@@ -86,7 +88,8 @@ export class BlindSpots {
     this.actions.set(lastPart(action), (this.actions.get(lastPart(action)) ?? new Set<BlindSpot>()).add(spot));
   }
 
-  #noteHoles(spot: BlindSpot, { preview }: TaskPayload): void {
+  #noteHoles(spot: BlindSpot, { preview, needs }: TaskPayload): void {
+    spot.isProvisional ||= needs.some(({ kind }) => kind === 'vault' || kind === 'role');
     spot.isOpen = true;
     if (preview?.args) spot.previews.push(withoutSecrets(preview.args) as Dict);
     const content = preview?.content === undefined ? MASK : toText(withoutSecrets(preview.content));

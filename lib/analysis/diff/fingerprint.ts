@@ -52,7 +52,7 @@ export class Fingerprints {
 
   ofWritten(raw: Value): string {
     if (typeof raw !== 'object' || raw === null) return this.of(raw);
-    const known = this.#written.get(raw) ?? this.of(asWritten(raw));
+    const known = this.#written.get(raw) ?? (this.of(asWritten(raw)) || 'unwritten');
     this.#written.set(raw, known);
     return known;
   }

@@ -10,7 +10,7 @@ import type { Comparison } from './comparison.js';
 import { movesOf } from './order.js';
 import { onBoth, type Sides } from './sides.js';
 
-const FLOW_KEYWORDS = ['serial', 'strategy', 'order', 'max_fail_percentage', 'force_handlers'];
+const FLOW_KEYWORDS = ['serial', 'strategy', 'order', 'max_fail_percentage', 'force_handlers', 'vars_prompt'];
 
 /** A play that has run on some host. */
 interface LoggedPlay {

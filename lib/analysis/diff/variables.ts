@@ -69,7 +69,11 @@ export class VariableComparison {
     const [before, after] = sides;
     const looksAlike =
       fingerprints.areAlike(knownOf(before), knownOf(after)) && fingerprints.areAlike(before.error, after.error);
-    if (looksAlike && before.operands.fingerprint === after.operands.fingerprint) return false;
+    // What an unopened source sets may take a provisional value down another branch of its template.
+    const isRewritten = (): boolean =>
+      outcomes.every((outcome) => outcome instanceof Provisional) &&
+      fingerprints.ofDefinition(scopes[0], name) !== fingerprints.ofDefinition(scopes[1], name);
+    if (looksAlike && before.operands.fingerprint === after.operands.fingerprint && !isRewritten()) return false;
     const source = (scopes[1].definition(name) ?? scopes[0].definition(name))?.source;
     const operands = Operands.differing([before.operands, after.operands]);
     const identity = ['var', name, source, ...sides.map((side) => this.#shownText(side)), looksAlike];

@@ -10,7 +10,7 @@ import type { Value } from '../../python/values.js';
 import { asWritten } from '../written.js';
 
 /** They decide what comes of a task, and stand in no payload. */
-const OUTCOME_KEYWORDS = ['changed_when', 'failed_when', 'until', 'notify'];
+const OUTCOME_KEYWORDS = ['changed_when', 'failed_when', 'until', 'notify', 'register'];
 /** They steer the run, and often stand on a block, a role or a play. */
 const FLOW_SETTINGS: readonly SettingName[] = [
   'any_errors_fatal',

@@ -169,6 +169,22 @@ describe('what is not compared', () => {
     });
   });
 
+  it('lists an edit that shows only if the vault says otherwise', async () => {
+    const files = {
+      ...LOCKED,
+      'site.yml': playOf(SEND, 'command: a {{ pin | default(1) }}'),
+      't.j2': '{% if tls | default(0) %}on{% endif %}',
+    };
+    const { uncompared } = await diff(files, { 't.j2': ['on', 'off'], 'site.yml': ['pin', 'pan'] });
+    expect(uncompared).toMatchObject([{ path: 't.j2' }, { path: 'site.yml' }]);
+  });
+
+  it('lists content that a role which is not installed may read', async () => {
+    const files = { 'site.yml': `${playOf('ping:')}  roles: [ns.absent.web]\n` };
+    const { uncompared } = await diff(files, { 'services/a.env': '1', 'docs/a.txt': '1', Makefile: '1' });
+    expect(uncompared).toMatchObject([{ path: 'services/a.env', hosts: ['a', 'b'] }]);
+  });
+
   it('is silent on what reaches no host', async () => {
     // The include that is not walked could use any module.
     const site = before['site.yml'].replace(/.*include_role.*\n/, '');

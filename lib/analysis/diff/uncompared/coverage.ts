@@ -1,6 +1,7 @@
 import type { VarforgeError } from '../../../diagnostics/errors.js';
 import { isInside } from '../../../formats/project-files.js';
 import type { Fleet } from '../../../hosts/fleet.js';
+import { isRequirementsFile } from '../../../project/playbook/requirements.js';
 import { allDependencies, type Role } from '../../../project/playbook/role.js';
 import type { BlindSpot, BlindSpots } from '../blind-spots.js';
 import type { ChangedFiles } from '../changed-files.js';
@@ -47,7 +48,8 @@ export class Coverage {
     if (files.installation?.ansible || [...this.paths].some((path) => changed.differs(path))) return true;
     const isGlobal = (path: string): boolean =>
       [config.path, ...extraVarsFiles].includes(path) ||
-      path.endsWith('.py') ||
+      /\.py$|\/\.(?:gitmodules|varforge-vault-names\.yml)$/.test(path) ||
+      isRequirementsFile(path) ||
       inventory.sources.some((source) => isInside(files.realPath(source), path));
     const mayBeFound = (path: string): boolean =>
       !files.kind(path) || this.usesRoleOf(path) || !/\/roles\/[^/]+\/.|\.md$/.test(path);

@@ -1,8 +1,8 @@
 import { splitSource } from '../../../diagnostics/diagnostic.js';
 import { encodeValue } from '../../../eval/encode.js';
 import { asSecret, holdsSecret } from '../../../eval/finalize.js';
-import { readText } from '../../../formats/project-files.js';
 import type { Definition, ReadonlyDefinitions } from '../../../project/definitions.js';
+import { searchableText } from '../../../project/estate/walk.js';
 import type { Value } from '../../../python/values.js';
 import { asWritten } from '../../written.js';
 import type { BlindSpot } from '../blind-spots.js';
@@ -61,7 +61,7 @@ class BlindReaders {
       coverage.spots.map((spot) => {
         const { files } = coverage.fleet.session.project;
         const unrendered = namedFilesOf(spot, files).filter((path) => /\.j2$|\/templates\//.test(path));
-        const texts = [...openJinjaOf(spot), ...unrendered.map((path) => readText(files, path))];
+        const texts = [...openJinjaOf(spot), ...unrendered.map((path) => searchableText(files, path))];
         const readsAny = bringsUnseenTasks(spot) || texts.some((text) => COMPUTED_NAME.test(text));
         return { hosts: spot.hosts, words: readsAny ? undefined : wordsIn(texts) };
       }),

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { NamePattern } from '../../../eval/unknown/name-pattern.js';
 import { lastPart } from '../../../formats/plugin-names.js';
-import { isInside, type ProjectFiles } from '../../../formats/project-files.js';
+import { isInside, type ProjectFiles, relativePath } from '../../../formats/project-files.js';
 import { filesUnder, searchableText } from '../../../project/estate/walk.js';
 import { isInclude } from '../../../project/playbook/task.js';
 import type { Dict } from '../../../python/dict.js';
@@ -62,7 +62,10 @@ export function namedFilesOf(spot: BlindSpot, files: ProjectFiles): string[] {
   const folder = FOLDER_OF_ACTION[action];
   if (folder === undefined) return [];
   const isKnownEnough = (name: string): boolean =>
-    !spot.unevaluated && !JINJA.test(name) && folder !== 'vars' && !(folder === 'templates' && spot.hasHiddenContent);
+    !spot.unevaluated &&
+    !JINJA.test(name) &&
+    folder !== 'vars' &&
+    !(folder === 'templates' && (spot.hasHiddenContent || spot.isProvisional));
   return namesIn(spot, NAMING_ARGUMENTS)
     .filter((name) => !isKnownEnough(name))
     .flatMap((name) => {
@@ -104,6 +107,19 @@ function includedRolesOf(spot: BlindSpot, files: ProjectFiles, roleFolders: read
   return Array.from(found, (path) => files.realPath(path));
 }
 
+export function isPlaybook(files: ProjectFiles, path: string): boolean {
+  return (
+    /\.ya?ml$/.test(path) &&
+    /^(?:- +| {2})(?:hosts|(?:ansible\.\w+\.)?import_playbook) *:/m.test(searchableText(files, path))
+  );
+}
+
+/** Tasks that cannot be seen may read any file, but hardly the repo's docs, its tooling or another role. */
+function mayBeContent(path: string): boolean {
+  const isForeign = /(?:^|\/)(?:roles|ansible_collections|(?:group|host)_vars|molecule|tests?|docs?|\.[^/]+)\/|\.md$/;
+  return path.includes('/') && !isForeign.test(path);
+}
+
 /** How a changed file may get to a host by way of one task. */
 export interface Reach {
   readonly reason: string;
@@ -113,8 +129,10 @@ export interface Reach {
   covers(path: string): boolean;
 }
 
+export const PROVISIONAL = 'reads variables that a locked vault or an absent role may set';
+
 const UNEVALUATED = {
-  provisional: 'is skipped only if a vault or role that cannot be opened does not say otherwise',
+  provisional: 'is skipped only if no locked vault or absent role says otherwise',
   tags: 'runs only when one of its tags is asked for',
 };
 
@@ -144,8 +162,10 @@ export function reachesOf(spot: BlindSpot, files: ProjectFiles, roleFolders: rea
   const folder = FOLDER_OF_ACTION[actionOf(spot)];
   // Task files and variables that may be meant are compared once they are read.
   if (named.size > 0)
-    add('cannot be worked out in full before a run', folder === 'files' || folder === 'templates', (path) =>
-      named.has(path),
+    add(
+      spot.isProvisional ? PROVISIONAL : 'cannot be worked out in full before a run',
+      folder === 'files' || folder === 'templates',
+      (path) => named.has(path),
     );
   const texts = [
     ...openJinjaOf(spot),
@@ -154,7 +174,11 @@ export function reachesOf(spot: BlindSpot, files: ProjectFiles, roleFolders: rea
   if (texts.some((text) => READS_FILES.test(text)) || (spot.unevaluated && task.loop?.lookup?.includes('file')))
     add('reads a file whose name only a run can tell', false, within(inSearchPath('files', 'templates', 'vars')));
   if (task.unopened)
-    add('stands for a role or file that cannot be opened', false, within(inSearchPath('files', 'templates')));
+    add(
+      'stands for a role or file that cannot be opened',
+      false,
+      (path) => mayBeContent(relativePath(files, path)) && !isPlaybook(files, path),
+    );
   else if (bringsUnseenTasks(spot))
     add(
       'includes a role whose name only a run can tell',

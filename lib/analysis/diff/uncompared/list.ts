@@ -5,21 +5,21 @@ import { UnknownValue } from '../../../diagnostics/unknown.js';
 import { isInside } from '../../../formats/project-files.js';
 import { isVault } from '../../../formats/vault.js';
 import type { Fleet } from '../../../hosts/fleet.js';
-import { searchableText } from '../../../project/estate/walk.js';
 import type { Project } from '../../../project/project.js';
 import type { Value } from '../../../python/values.js';
 import type { Change, Uncompared } from '../../responses.js';
+import type { BlindSpot } from '../blind-spots.js';
 import { bytesOf, type ChangedFiles } from '../changed-files.js';
 import type { Sides } from '../sides.js';
 import { writtenJson, writtenWhole } from '../written-task.js';
 import type { Coverage } from './coverage.js';
-import { type Reach, reachesOf, whyUnevaluated } from './file-reach.js';
+import { isPlaybook, PROVISIONAL, type Reach, reachesOf, whyUnevaluated } from './file-reach.js';
 import { PluginUse } from './plugins.js';
 import { changedRequirements } from './requirements.js';
+import { writtenJinjaOf } from './words.js';
 
 const OF_A_PLAY = /(?:^|\/)(?:tasks|handlers|templates|files|vars|defaults|meta)\//;
 const NOT_OF_A_PLAY = /(?:^|\/)(?:\.[^/]+|molecule|tests?|docs?)\//;
-const PLAYBOOK = /^(?:- +| {2})(?:hosts|(?:ansible\.\w+\.)?import_playbook) *:/m;
 const INVENTORY_VARIABLES = /\/(?:group|host)_vars\//;
 
 /** Everything that a diff has looked at, for all its inventories and playbooks. */
@@ -83,7 +83,7 @@ class UncomparedList {
       changedFiles.searchAlso(folder);
     for (const path of changedFiles.paths) for (const each of this.#ofFile(path)) this.#add(path, each);
     for (const path of movedSubmodules) this.#addSubmodule(path);
-    for (const sides of walks) if (sides[0] !== sides[1]) this.#addUnevaluatedTasks(sides);
+    for (const sides of walks) if (sides[0] !== sides[1]) this.#addUnsureTasks(sides);
     for (const path of this.#coverages.flatMap(({ unreadable }) => [...unreadable]))
       this.#add(path, { reason: 'a task sends it, and it is too large or too private to be read' });
     return Array.from(this.#entries.values(), ({ reason, path, hosts }) => ({
@@ -146,9 +146,10 @@ class UncomparedList {
     if (INVENTORY_VARIABLES.test(path)) return fleets.some(lacksHosts) ? noHosts : undefined;
     if (this.#coverages.length === 0) {
       const name = projects[1].relative(path);
-      const isPlaybook =
-        /\.ya?ml$/.test(name) && projects.some(({ files }) => PLAYBOOK.test(searchableText(files, path)));
-      return (isPlaybook || OF_A_PLAY.test(name)) && !NOT_OF_A_PLAY.test(name) ? 'no playbook was compared' : undefined;
+      return (projects.some(({ files }) => isPlaybook(files, path)) || OF_A_PLAY.test(name)) &&
+        !NOT_OF_A_PLAY.test(name)
+        ? 'no playbook was compared'
+        : undefined;
     }
     for (const coverage of this.#coverages) {
       const [fault] = coverage.fatal;
@@ -198,22 +199,25 @@ class UncomparedList {
       this.#add(path, { reason: 'the submodule points at another commit, and is not checked out' });
   }
 
-  #addUnevaluatedTasks(sides: Sides<Coverage>): void {
+  /** Tasks that were edited to no visible effect, but that were not evaluated, or only provisionally. */
+  #addUnsureTasks(sides: Sides<Coverage>): void {
     const { projects, changedFiles } = this.survey;
-    const texts = sides.map(({ spots }) => new Map(spots.map((spot) => [spot, writtenJson(writtenWhole(spot.task))])));
+    const wholeOf = ({ task }: BlindSpot): string => writtenJson(writtenWhole(task));
+    const jinjaOf = ({ task }: BlindSpot): string => writtenJinjaOf(task).sort().join();
     const reported = new Set<string>();
     for (const side of [1, 0] as const) {
-      const others = new Set(texts[1 - side]?.values());
-      for (const [spot, text] of texts[side] ?? []) {
-        const { source } = spot.task;
-        const path = projects[1].resolve(splitSource(source).path);
-        if (!spot.unevaluated || others.has(text) || this.#shownLines.has(source)) continue;
+      const other = sides[1 - side] as Coverage;
+      const known = new Set(['', ...other.spots.flatMap((spot) => [wholeOf(spot), jinjaOf(spot)])]);
+      for (const spot of sides[side].spots) {
+        const { task, unevaluated, isProvisional } = spot;
+        if (!(unevaluated || isProvisional) || this.#shownLines.has(task.source)) continue;
+        const path = projects[1].resolve(splitSource(task.source).path);
+        const hosts = [...spot.hosts].filter((host) => other.fleet.inventory.host(host));
+        if (known.has(unevaluated ? wholeOf(spot) : jinjaOf(spot)) || hosts.length === 0) continue;
         if (side === 0 && (reported.has(path) || this.#shownFiles.has(path))) continue;
         reported.add(path);
-        const what = changedFiles.differs(path)
-          ? 'has an edited task that'
-          : 'has a task under an edited role, block or play that';
-        this.#add(path, { reason: `it ${what} ${whyUnevaluated(spot)}`, hosts: spot.hosts });
+        const what = changedFiles.differs(path) ? 'an edited task' : 'a task under an edited role, block or play';
+        this.#add(path, { reason: `it has ${what}, which ${whyUnevaluated(spot) ?? PROVISIONAL}`, hosts });
       }
     }
   }

@@ -1,4 +1,5 @@
 import { Secret, TemplateText } from '../../../formats/source-values.js';
+import type { Task } from '../../../project/playbook/nodes.js';
 import { Dict } from '../../../python/dict.js';
 import type { Value } from '../../../python/values.js';
 import type { BlindSpot } from '../blind-spots.js';
@@ -25,14 +26,13 @@ export function jinjaIn(raw: Value, isExpression = false): string[] {
   return typeof raw === 'string' && isExpression ? [raw] : [];
 }
 
+/** The Jinja of a task, and of the keywords around it. */
+export function writtenJinjaOf(task: Task): string[] {
+  return [...jinjaIn(writtenWhole(task)), ...task.inherited.conditions.flatMap(({ value }) => jinjaIn(value, true))];
+}
+
 /** The Jinja of a task that the walk did not take to its end. */
 export function openJinjaOf({ task, isOpen, unevaluated, holes }: BlindSpot): string[] {
-  const { mapping, inherited } = task;
-  if (!isOpen && !unevaluated)
-    return jinjaIn(new Dict(mapping.entries().filter(([key]) => JUDGED_LATER.test(String(key)))));
-  return [
-    ...holes,
-    ...jinjaIn(writtenWhole(task)),
-    ...inherited.conditions.flatMap(({ value }) => jinjaIn(value, true)),
-  ];
+  if (isOpen || unevaluated) return [...holes, ...writtenJinjaOf(task)];
+  return jinjaIn(new Dict(task.mapping.entries().filter(([key]) => JUDGED_LATER.test(String(key)))));
 }
