@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { RequestAborted } from '../../diagnostics/budget.js';
@@ -18,7 +18,7 @@ const MOST_LISTED_ENTRIES = 30_000;
 const TOOL_FOLDER = /^(?:node_modules|__pycache__|\.?venv|\.tox|\.terraform|\.cache)$/;
 
 function sha256(content: Uint8Array | string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+  return hash('sha256', content).slice(0, 32);
 }
 
 /** What a directory holds now. Its revision is the same for every copy, unless it has large files. */
@@ -26,11 +26,11 @@ export function pinDirectory(disk: DirectoryTree): Pin {
   const folders: [string, [string, ManifestEntry][]][] = [];
   let [entries, hashedBytes] = [0, 0];
   const describe = (path: string): ManifestEntry => {
-    const { size, mode, mtimeMs } = statSync(join(disk.location, path));
+    const { size, mode, mtimeMs } = statSync(`${disk.location}/${path}`);
     const isHashed = size <= LARGEST_HASHED_BYTES && hashedBytes < MOST_HASHED_BYTES;
     if (!isHashed) return { type: 'file', size, mode: mode & 0o777, changedAt: mtimeMs };
     hashedBytes += size;
-    return { type: 'file', size, mode: mode & 0o777, sha256: sha256(readFileSync(join(disk.location, path))) };
+    return { type: 'file', size, mode: mode & 0o777, sha256: sha256(readFileSync(`${disk.location}/${path}`)) };
   };
   const [time, waiting] = [Date.now(), ['']];
   for (const folder of waiting) {
