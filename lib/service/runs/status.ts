@@ -81,12 +81,10 @@ function standstillOf(
   walk: LiveWalk,
   isMasked: boolean,
 ): { state: RunState; needs?: object[]; error?: Diagnostic | undefined } {
-  const { live, ending } = walk;
-  if (ending?.state === 'succeeded') return ending;
+  if (walk.ending?.state === 'succeeded') return walk.ending;
   const needs = [...walk.needs.slice(0, MOST_NEEDS), ...(isMasked ? [REVEAL] : [])];
   if (needs.length > 0) return { state: 'blocked', needs };
-  const fault = ending?.state === 'failed' ? ending.fault : [...live.waits.values()].find(({ fault }) => fault)?.fault;
-  return { state: 'failed', error: fault?.toDiagnostic() };
+  return { state: 'failed', error: walk.fault?.toDiagnostic() };
 }
 
 export function statusBody(walk: LiveWalk, options: StatusOptions): ResponseBody {

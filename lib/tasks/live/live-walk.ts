@@ -23,6 +23,11 @@ export interface LiveWalkOptions {
   readonly onFacts: ((host: string, facts: Dict) => void) | undefined;
 }
 
+/** A run has every result and fact that there is, so a need for one stands for a doubt about Ansible itself. */
+function canBeMet({ kind }: Need): boolean {
+  return kind !== 'result' && kind !== 'facts';
+}
+
 function unopenedIn(nodes: readonly Node[]): Need[] {
   return nodes.flatMap((node) => {
     if (node.kind === 'task') return node.unopened ?? [];
@@ -62,15 +67,29 @@ export class LiveWalk {
     this.#steps = walkPlaybook(run, playbook);
   }
 
-  /** Everything that some host is waiting for, but results. */
+  /** Everything that some host is waiting for, and that a caller could bring. */
   get needs(): Need[] {
+    const open = this.#lacking().filter(canBeMet);
+    return [...new Map(open.map((need) => ['key' in need ? need.key : JSON.stringify(need), need])).values()];
+  }
+
+  /** What keeps the walk from going on, whatever a caller brings. */
+  get fault(): VarforgeError | undefined {
     const { ending, live } = this;
-    const all = ending
-      ? ending.state === 'blocked'
-        ? ending.needs
-        : []
-      : [...live.waits.values()].flatMap(({ needs }) => needs);
-    return [...new Map(all.map((need) => ['key' in need ? need.key : JSON.stringify(need), need])).values()];
+    const known =
+      ending?.state === 'failed' ? ending.fault : [...live.waits.values()].find(({ fault }) => fault)?.fault;
+    const doubt = this.#lacking().find((need) => !canBeMet(need));
+    if (known || !doubt) return known;
+    const source = doubt.kind === 'result' ? doubt.source : undefined;
+    return new VarforgeError('unsupported', 'Varforge cannot tell which tasks Ansible would run after this', {
+      source,
+    });
+  }
+
+  #lacking(): readonly Need[] {
+    const { ending, live } = this;
+    if (ending) return ending.state === 'blocked' ? ending.needs : [];
+    return [...live.waits.values()].flatMap(({ needs }) => needs);
   }
 
   /** Whether it waits for something that is never stored, and that another call may have brought. */

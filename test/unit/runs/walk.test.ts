@@ -171,6 +171,12 @@ it('hands out nothing where a later play lacks its role', async () => {
   expect(run).toMatchObject({ state: 'blocked', handed: [], needs: [{ kind: 'role', name: 'acme.web' }] });
 });
 
+it('ends, and is not blocked for good, where it cannot tell what Ansible would run', async () => {
+  const playbook = playOf('{block: [{block: [command: x]}]}', 'command: y', 'meta: clear_host_errors', 'command: z');
+  const run = await localRun({ hosts: 'a\nb\n', 'site.yml': playbook }).drive(failing('a x'));
+  expect(run).toMatchObject({ state: 'failed', cause: { code: 'unsupported', source: 'site.yml:6' } });
+});
+
 it('passes on the flags and the program of become', async () => {
   const files = {
     hosts: 'a\nb ansible_become_flags=-H\n',
