@@ -42,7 +42,7 @@ functions:
     description: Answers direct invocations, from varforge --remote and Step Functions
     handler: dist/functions/compile.handler
     package:
-      patterns: [dist/functions/compile.mjs]
+      patterns: [dist/functions/compile.mjs, dist/functions/compile/*]
     role: CompileRole
     timeout: 300
     environment: &answering
@@ -53,7 +53,7 @@ functions:
     description: Answers the direct invocations of pull requests' jobs. It changes nothing and has no vault passwords
     handler: dist/functions/compile.handler
     package:
-      patterns: [dist/functions/compile.mjs]
+      patterns: [dist/functions/compile.mjs, dist/functions/compile/*]
     role: ReviewRole
     timeout: 300
     environment:
@@ -64,7 +64,7 @@ functions:
     description: Answers the HTTP API
     handler: dist/functions/http.handler
     package:
-      patterns: [dist/functions/http.mjs]
+      patterns: [dist/functions/http.mjs, dist/functions/http/*]
     role: HttpRole
     # API Gateway gives up after 30 seconds.
     timeout: 29
@@ -98,7 +98,7 @@ functions:
     description: Answers direct invocations from orchestrators, runs included
     handler: dist/functions/compile.handler
     package:
-      patterns: [dist/functions/compile.mjs]
+      patterns: [dist/functions/compile.mjs, dist/functions/compile/*]
     role: RunRole
     timeout: 300
     environment: *running
@@ -107,7 +107,7 @@ functions:
     description: Brings facts from the drop folder, EC2 and SSM into the table
     handler: dist/functions/refresh.handler
     package:
-      patterns: [dist/functions/refresh.mjs]
+      patterns: [dist/functions/refresh.mjs, dist/functions/refresh/*]
     role: RefreshRole
     timeout: 900
     environment:

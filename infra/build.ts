@@ -1,12 +1,15 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
+import { buildProgram } from './program/build-program.js';
 import { thirdPartyNotices } from './third-party-notices.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const FUNCTIONS = ['compile', 'http', 'refresh'];
+const WARM_UP = join(ROOT, 'dist/warm-up.js');
 
 const common = {
   absWorkingDir: ROOT,
@@ -19,29 +22,44 @@ const common = {
   mainFields: ['module', 'main'],
   // Its build for Node reads process.env for every token, to see whether it should print it, and cannot be tree-shaken.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
-  // CommonJS dependencies, such as nunjucks' parser, require Node's built-in modules.
-  banner: {
-    js: "import{createRequire as createBundleRequire}from'node:module';const require=createBundleRequire(import.meta.url);",
-  },
   logLevel: 'warning',
   metafile: true,
 } satisfies BuildOptions;
 
-/** The command and the library share chunks, and load the AWS SDK only when a request needs it. */
-async function buildPackage(): Promise<Metafile> {
-  const entryPoints = { cli: 'lib/cli/main.ts', index: 'lib/index.ts' };
-  const chunkNames = 'chunks/[name]-[hash]';
-  return (await build({ ...common, entryPoints, outdir: 'dist', splitting: true, chunkNames })).metafile;
+/** The library stays ES modules, which a user's own bundler can read. */
+async function buildLibrary(): Promise<Metafile> {
+  // CommonJS dependencies, such as nunjucks' parser, require Node's built-in modules.
+  const js =
+    "import{createRequire as createBundleRequire}from'node:module';const require=createBundleRequire(import.meta.url);";
+  const output = { outdir: 'dist', splitting: true, chunkNames: 'chunks/[name]-[hash]', banner: { js } };
+  return (await build({ ...common, ...output, entryPoints: ['lib/index.ts'] })).metafile;
 }
 
-/** esbuild shakes nothing out of what it inlines behind an `import()`. So the code is split first, and then joined. */
-async function buildFunction(name: string): Promise<Metafile> {
-  const outdir = join(ROOT, 'dist/split', name);
-  const alias = { ...common.alias, '@aws-sdk/credential-provider-node': './infra/lambda-credentials.ts' };
-  const entryPoints = [`functions/${name}.ts`];
-  const { metafile } = await build({ ...common, entryPoints, outdir, splitting: true, banner: {}, alias });
-  await build({ ...common, entryPoints: [join(outdir, `${name}.js`)], outfile: `dist/functions/${name}.mjs` });
+async function buildCommand(): Promise<Metafile> {
+  const metafile = await buildProgram('lib/cli/main.ts', 'dist/cli', common);
+  await buildLauncher('dist/cli.js', '#!/usr/bin/env node', "new Program(new URL('cli/', import.meta.url)).load(MAIN);");
+  await warmUp('dist/cli', 'plan', '-C', 'examples/shop', 'site.yml', '--facts', 'facts.yml');
   return metafile;
+}
+
+async function buildFunction(name: string): Promise<Metafile> {
+  const alias = { ...common.alias, '@aws-sdk/credential-provider-node': './infra/lambda-credentials.ts' };
+  const folder = `dist/functions/${name}`;
+  const metafile = await buildProgram(`functions/${name}.ts`, folder, { ...common, alias });
+  const start = `export const { handler } = new Program(new URL('${name}/', import.meta.url)).load(MAIN);`;
+  await buildLauncher(`${folder}.mjs`, '', start);
+  await warmUp(folder);
+  return metafile;
+}
+
+async function buildLauncher(outfile: string, firstLine: string, start: string): Promise<void> {
+  const contents = `${firstLine}\nimport { MAIN, Program } from './infra/program/program.ts';\n${start}`;
+  await build({ ...common, stdin: { contents, resolveDir: ROOT }, outfile });
+}
+
+/** It gets no environment, so that it reaches no account and has V8's default flags. */
+async function warmUp(...args: string[]): Promise<void> {
+  await promisify(execFile)(process.execPath, [WARM_UP, ...args], { cwd: ROOT, env: {} });
 }
 
 function buildDeclarations(): void {
@@ -53,10 +71,14 @@ function buildDeclarations(): void {
 }
 
 rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
-// esbuild prints its own errors. Each bundle is still tried, so that one run shows them all.
-const outcomes = await Promise.allSettled([buildPackage(), ...FUNCTIONS.map(buildFunction)]);
-rmSync(join(ROOT, 'dist/split'), { recursive: true, force: true });
-const metafiles = outcomes.map((outcome) => (outcome.status === 'fulfilled' ? outcome.value : process.exit(1)));
+await build({ ...common, entryPoints: ['infra/program/warm-up.ts'], outfile: WARM_UP });
+// Each bundle is tried, so that one run shows the errors of all.
+const outcomes = await Promise.allSettled([buildLibrary(), buildCommand(), ...FUNCTIONS.map(buildFunction)]);
+rmSync(WARM_UP);
+const metafiles = outcomes.map((outcome) => {
+  if (outcome.status === 'rejected') throw outcome.reason;
+  return outcome.value;
+});
 // The tarball and each function's package take this one file.
 writeFileSync(join(ROOT, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(ROOT, metafiles));
 buildDeclarations();

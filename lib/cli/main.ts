@@ -1,5 +1,3 @@
-#!/usr/bin/env node
-
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { RequestFailed } from '../adapters/library.js';
@@ -66,13 +64,11 @@ tuneForShortRuns();
 // The SDK's notice about Node versions is for whoever builds with it.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch(async (error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.error;
   if (!(error instanceof CommanderError)) {
     const diagnostic = error instanceof RequestFailed ? error.diagnostic : diagnosticOf(error);
     report(diagnosticLines(diagnostic, 'error'));
     if (wantsJson) await print([JSON.stringify({ error: diagnostic })]);
   }
-}
+});
