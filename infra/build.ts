@@ -20,8 +20,11 @@ const common = {
   minify: true,
   // The AWS SDK's ES modules can be tree-shaken, which makes them a third smaller and faster to load.
   mainFields: ['module', 'main'],
-  // Its build for Node reads process.env for every token, to see whether it should print it, and cannot be tree-shaken.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  alias: {
+    // Its build for Node reads process.env for every token, to see whether it should print it, and cannot be tree-shaken.
+    yaml: './node_modules/yaml/browser/index.js',
+    'entities/decode': './infra/lazy-entities.cjs',
+  },
   logLevel: 'warning',
   metafile: true,
 } satisfies BuildOptions;
@@ -37,7 +40,11 @@ async function buildLibrary(): Promise<Metafile> {
 
 async function buildCommand(): Promise<Metafile> {
   const metafile = await buildProgram('lib/cli/main.ts', 'dist/cli', common);
-  await buildLauncher('dist/cli.js', '#!/usr/bin/env node', "new Program(new URL('cli/', import.meta.url)).load(MAIN);");
+  await buildLauncher(
+    'dist/cli.js',
+    '#!/usr/bin/env node',
+    "new Program(new URL('cli/', import.meta.url)).load(MAIN);",
+  );
   await warmUp('dist/cli', 'plan', '-C', 'examples/shop', 'site.yml', '--facts', 'facts.yml');
   return metafile;
 }

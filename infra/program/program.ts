@@ -34,11 +34,6 @@ export class Program {
     return joined?.[name] ?? (this.#chunks.get(name) ?? this.#run(name)).module.exports;
   }
 
-  /** The chunks that were compiled from their source. */
-  uncached(): string[] {
-    return [...this.#chunks].flatMap(([name, { script }]) => (script.cachedDataRejected === false ? [] : name));
-  }
-
   /** A cache holds the functions that have run so far. */
   saveCaches(): void {
     for (const [name, { source, script }] of this.#chunks) {

@@ -1,13 +1,9 @@
 import { Budget, withBudget } from '../diagnostics/budget.js';
 import type { Backend } from './backend.js';
-import { diffProjects } from './operations/diff.js';
-import { explainVariable } from './operations/explain.js';
 import { deleteFacts, getFacts, listFacts, setFacts } from './operations/facts.js';
-import { refreshFacts } from './operations/facts-refresh.js';
 import { listInventory } from './operations/inventory.js';
 import { planPlaybook } from './operations/plan.js';
 import { renderTemplates } from './operations/render.js';
-import { advanceRun, getRun, getRunFile, startRun } from './operations/runs.js';
 import { compileVariables } from './operations/vars.js';
 import { type Call, parseCall } from './protocol/call.js';
 import type { Operation } from './protocol/request.js';
@@ -15,24 +11,28 @@ import { failureBody, type ResponseBody } from './protocol/response-body.js';
 
 type Handler<Op extends Operation> = (call: Call<Op>, backend: Backend) => Promise<ResponseBody>;
 
+/** Most requests are for variables or a plan, and should not wait for the code of the others to load. */
+function loadedLate<Op extends Operation>(load: () => Promise<Handler<Op>>): Handler<Op> {
+  return async (call, backend) => (await load())(call, backend);
+}
+
 const HANDLERS: { [Op in Operation]: Handler<Op> } = {
   inventory: listInventory,
   vars: compileVariables,
   render: renderTemplates,
   plan: planPlaybook,
-  explain: explainVariable,
-  // It brings the names of every built-in module, which no other operation should wait for.
-  check: async (call, backend) => (await import('./operations/check.js')).checkProject(call, backend),
-  diff: diffProjects,
-  'run.start': startRun,
-  'run.next': advanceRun,
-  'run.get': getRun,
-  'run.file': getRunFile,
+  explain: loadedLate(async () => (await import('./operations/explain.js')).explainVariable),
+  check: loadedLate(async () => (await import('./operations/check.js')).checkProject),
+  diff: loadedLate(async () => (await import('./operations/diff.js')).diffProjects),
+  'run.start': loadedLate(async () => (await import('./operations/runs.js')).startRun),
+  'run.next': loadedLate(async () => (await import('./operations/runs.js')).advanceRun),
+  'run.get': loadedLate(async () => (await import('./operations/runs.js')).getRun),
+  'run.file': loadedLate(async () => (await import('./operations/runs.js')).getRunFile),
   'facts.set': setFacts,
   'facts.get': getFacts,
   'facts.delete': deleteFacts,
   'facts.list': listFacts,
-  'facts.refresh': refreshFacts,
+  'facts.refresh': loadedLate(async () => (await import('./operations/facts-refresh.js')).refreshFacts),
 };
 
 /** Answers one request, given as JSON text or as an object. A failure is an answer too. */

@@ -27,9 +27,11 @@ type Kind = 'filter' | 'test';
 const JINJAS: readonly AnsiblePlugin[] = [...JINJA_FILTERS, ...JINJA_TESTS, ...JINJA_GLOBALS];
 const ANSIBLES: readonly AnsiblePlugin[] = [...ANSIBLE_FILTERS, ...ANSIBLE_TESTS, ...LOOKUPS, ...ANSIBLE_GLOBALS];
 
+const ANSIBLES_NAMES = new Set(ANSIBLES.map(({ kind, name }) => `${kind} ${name}`));
+
 /** Every plugin that a template can reach. Where Ansible has its own version of one of Jinja's, that is the one. */
 export const ALL_PLUGINS: readonly AnsiblePlugin[] = [
-  ...JINJAS.filter(({ kind, name }) => !ANSIBLES.some((other) => other.kind === kind && other.name === name)),
+  ...JINJAS.filter(({ kind, name }) => !ANSIBLES_NAMES.has(`${kind} ${name}`)),
   ...ANSIBLES,
   ...COLLECTION_PLUGINS,
 ];

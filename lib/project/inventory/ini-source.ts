@@ -8,6 +8,7 @@ import type { Group } from './members.js';
 import type { SourceWriter } from './source-writer.js';
 
 const HEADER = /^\[([^:\]\s]+)(?::([\p{L}\p{N}_]+))?\]\s*(?:#.*)?$/u;
+const BARE_NAME = /^\w[\w.-]*$/;
 const CHILD = /^([^:\]\s]+)\s*(?:#.*)?$/;
 
 /** A group that was mentioned before any section declared it. */
@@ -31,12 +32,12 @@ class IniReader {
   }
 
   read(lines: readonly string[]): void {
-    for (const [index, untrimmed] of lines.entries()) {
+    lines.forEach((untrimmed, index) => {
       const line = untrimmed.trim();
-      if (line === '' || line.startsWith('#') || line.startsWith(';')) continue;
+      if (this.#joinsGroup(line) || line === '' || line.startsWith('#') || line.startsWith(';')) return;
       const source = this.writer.sourceAt(index + 1);
       locating(source, () => this.#line(line, source));
-    }
+    });
     for (const [name, { source }] of this.#undeclared) {
       const hint =
         didYouMean(name, this.writer.inventory.groups.keys()) ?? `Add a [${name}] section, even an empty one.`;
@@ -44,9 +45,17 @@ class IniReader {
     }
   }
 
+  /** Most lines of a large inventory only name a host again, in another group. */
+  #joinsGroup(line: string): boolean {
+    const { inventory } = this.writer;
+    const host = this.#kind === 'hosts' && BARE_NAME.test(line) && inventory.hosts.get(line);
+    if (host) inventory.addToGroup(this.#group, host);
+    return Boolean(host);
+  }
+
   #line(line: string, source: Source): void {
-    const [, name, kind = 'hosts'] = (line.startsWith('[') && HEADER.exec(line)) || [];
-    if (name !== undefined) this.#header(name, kind, source);
+    const header = line.startsWith('[') && HEADER.exec(line);
+    if (header) this.#header(header[1] as string, header[2] ?? 'hosts', source);
     else if (line.startsWith('[') && line.endsWith(']')) {
       throw new VarforgeError('syntax', `${line} is not a valid section: a group's name has no spaces or colons`);
     } else if (this.#kind === 'hosts') this.#hosts(line, source);
@@ -69,13 +78,14 @@ class IniReader {
   }
 
   #hosts(line: string, source: Source): void {
-    const [pattern = '', ...assignments] = hostLineWords(line);
+    const assignments = hostLineWords(line);
+    const pattern = assignments.shift() ?? '';
     if (pattern === '---' || pattern.endsWith(':')) {
       throw new VarforgeError('syntax', `'${pattern}' is YAML, and cannot name a host in an INI inventory`);
     }
     const hosts = this.writer.addHosts(splitPort(pattern), this.#group, source);
     for (const assignment of assignments) {
-      const [name, text] = splitAssignment(
+      const { name, text } = splitAssignment(
         assignment,
         "On a host's line, quote a value with spaces and start a comment with #.",
       );
@@ -85,7 +95,7 @@ class IniReader {
   }
 
   #variable(line: string, source: Source): void {
-    const [name, text] = splitAssignment(line);
+    const { name, text } = splitAssignment(line);
     this.writer.setOnGroup(this.#group, name.trim(), iniValue(text.trim(), source), source);
   }
 
@@ -106,8 +116,8 @@ class IniReader {
   }
 }
 
-function splitAssignment(text: string, hint?: string): [string, string] {
+function splitAssignment(text: string, hint?: string): { name: string; text: string } {
   const cut = text.indexOf('=');
   if (cut < 0) throw new VarforgeError('syntax', `expected name=value, not '${text}'`, { hint });
-  return [text.slice(0, cut), text.slice(cut + 1)];
+  return { name: text.slice(0, cut), text: text.slice(cut + 1) };
 }

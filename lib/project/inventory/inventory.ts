@@ -144,10 +144,10 @@ export class Inventory {
 
   addToGroup(group: Group, host: Host): void {
     if (group.hosts.has(host)) return;
-    group.hosts.add(host);
-    group.joinedAt.set(host, this.#version);
+    group.hosts.set(host, this.#version);
     host.groups.push(group);
-    this.#unplaced.hosts.add(host);
+    // A further group changes nothing for a host that has been placed outside `ungrouped`.
+    if (host.groups.length === 1 || this.ungrouped.hosts.has(host)) this.#unplaced.hosts.add(host);
     this.#changed();
   }
 
@@ -182,7 +182,7 @@ export class Inventory {
     group.priority = original.priority;
     for (const [name, definition] of original.variables) group.variables.set(name, definition);
     for (const child of original.children) this.addChild(group, this.addGroup(child.name));
-    for (const { name, implicit } of original.hosts) {
+    for (const { name, implicit } of original.hosts.keys()) {
       this.addToGroup(group, (implicit ? this.#implicitHosts : this.#hosts).get(name) as Host);
     }
   }

@@ -17,12 +17,12 @@ export interface Host {
 /** Its sets keep the order of the sources. Only its `Inventory` changes them. */
 export class Group {
   readonly variables: Definitions = new Map();
-  /** Its own hosts, without its descendants'. */
-  readonly hosts = new Set<Host>();
+  /** Its own hosts, without its descendants', each with the inventory's `version` when it was put in. */
+  readonly hosts = new Map<Host, number>();
   readonly children = new Set<Group>();
   readonly parents = new Set<Group>();
-  /** The inventory's `version` when each host or child was put in. */
-  readonly joinedAt = new Map<Host | Group, number>();
+  /** The inventory's `version` when each child was put in. */
+  readonly joinedAt = new Map<Group, number>();
   /** The longest way down from `all`. */
   depth = 0;
   priority = 1;
@@ -53,13 +53,12 @@ export function reach(groups: Iterable<Group>, direction: 'parents' | 'children'
 /** Every group that holds the host, in the order in which it came to. Of those gained at once, ancestors are first. */
 export function groupsInJoiningOrder(host: Host): Group[] {
   const times = new Map<Group, number>();
-  const climb = (group: Group, member: Host | Group, since: number): void => {
-    const time = Math.max(since, group.joinedAt.get(member) ?? 0);
+  const climb = (group: Group, time: number): void => {
     if (time >= (times.get(group) ?? Number.POSITIVE_INFINITY)) return;
     times.set(group, time);
-    for (const parent of group.parents) climb(parent, group, time);
+    for (const parent of group.parents) climb(parent, Math.max(time, parent.joinedAt.get(group) ?? 0));
   };
-  for (const group of host.groups) climb(group, host, 0);
+  for (const group of host.groups) climb(group, group.hosts.get(host) ?? 0);
   return [...times]
     .sort(([left, early], [right, late]) => early - late || left.depth - right.depth)
     .map(([group]) => group);
@@ -67,9 +66,9 @@ export function groupsInJoiningOrder(host: Host): Group[] {
 
 /** A group's own hosts, then its descendants' (ini-children). */
 export function membersOf(group: Group): Host[] {
-  const members = new Set<Host>();
-  for (const { hosts } of reach([group], 'children')) for (const host of hosts) members.add(host);
-  return group.name === 'all' ? [...members].filter((host) => !host.implicit) : [...members];
+  const lists = Array.from(reach([group], 'children'), ({ hosts }) => [...hosts.keys()]);
+  const members = lists.length === 1 ? (lists[0] as Host[]) : [...new Set(lists.flat())];
+  return group.name === 'all' ? members.filter((host) => !host.implicit) : members;
 }
 
 /** `-`, `.` and a leading digit become `_`, so that the name could be a variable's. */

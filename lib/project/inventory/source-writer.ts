@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { checkLimit } from '../../diagnostics/budget.js';
+import { checkLimit, pace } from '../../diagnostics/budget.js';
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
@@ -12,6 +12,8 @@ import type { Address } from './address.js';
 import type { HostOrigin, Inventory } from './inventory.js';
 import type { Group, Host } from './members.js';
 import { expandRanges } from './ranges.js';
+
+const STEPS_OF_A_HOST = 20;
 
 /** Enters what one inventory file says, whatever its format. */
 export class SourceWriter {
@@ -49,6 +51,7 @@ export class SourceWriter {
     if (names.length > 1) this.#rangeHosts += names.length;
     checkLimit('rangeHosts', this.#rangeHosts);
     return names.map((name) => {
+      pace(STEPS_OF_A_HOST);
       const isNew = !this.inventory.hosts.has(name);
       const host = this.addHost(name);
       if (isNew && port) define(host.variables, 'ansible_port', port, source);
