@@ -63,6 +63,14 @@ export function mergeNeeds(first: readonly Need[], second: readonly Need[]): rea
   return merged;
 }
 
+/** As `reduce(mergeNeeds)`, which would copy the growing list for each of a loop's items. */
+export function mergeAllNeeds(lists: readonly (readonly Need[])[]): readonly Need[] {
+  const filled = lists.filter(({ length }) => length > 0);
+  if (filled.length <= 1) return filled[0] ?? NO_NEEDS;
+  const middle = filled.length >> 1;
+  return mergeNeeds(mergeAllNeeds(filled.slice(0, middle)), mergeAllNeeds(filled.slice(middle)));
+}
+
 /** Past this many, a list is searched through an index. */
 const SHORT_LIST = 16;
 

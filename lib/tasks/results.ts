@@ -13,6 +13,15 @@ interface Numbered {
   readonly position: number;
 }
 
+interface Index {
+  readonly names: readonly (keyof Facets)[];
+  readonly entries: Map<string, Numbered[]>;
+}
+
+function keyOf(facets: Facets, names: Index['names']): string {
+  return JSON.stringify(names.map((name) => facets[name]));
+}
+
 export interface Results {
   find(facets: Facets): Dict | undefined;
   /** The first entry that matches, and that names the payload by its id or its action. */
@@ -21,15 +30,18 @@ export interface Results {
 
 /** The module results that a request supplies. There may be one for every payload, so they are indexed. */
 export class ResultBook implements Results {
-  readonly #byFacet = new Map<string, Numbered[]>();
+  /** By the names of the facets that an entry gives, and then by their values. */
+  readonly #indexes = new Map<string, Index>();
 
   constructor(entries: readonly ResultEntry[]) {
     entries.forEach((entry, position) => {
-      const facet = FACETS.find((name) => entry[name] !== undefined);
-      const key = facet ? `${facet} ${entry[facet]}` : '';
-      const list = this.#byFacet.get(key) ?? [];
+      const names = FACETS.filter((name) => entry[name] !== undefined);
+      const index: Index = this.#indexes.get(names.join()) ?? { names, entries: new Map() };
+      this.#indexes.set(names.join(), index);
+      const key = keyOf(entry, names);
+      const list = index.entries.get(key) ?? [];
       list.push({ entry, position });
-      this.#byFacet.set(key, list);
+      index.entries.set(key, list);
     });
   }
 
@@ -47,11 +59,11 @@ export class ResultBook implements Results {
   }
 
   #first(facets: Facets, accepts?: (entry: ResultEntry) => boolean): ResultEntry | undefined {
-    if (this.#byFacet.size === 0) return undefined;
-    const matches = ({ entry }: Numbered): boolean =>
-      FACETS.every((name) => entry[name] === undefined || entry[name] === facets[name]) && (accepts?.(entry) ?? true);
-    const keys = ['', ...FACETS.map((name) => `${name} ${facets[name]}`)];
-    const found = keys.flatMap((key) => this.#byFacet.get(key)?.find(matches) ?? []);
-    return found.sort((left, right) => left.position - right.position)[0]?.entry;
+    let first: Numbered | undefined;
+    for (const { names, entries } of this.#indexes.values()) {
+      const found = entries.get(keyOf(facets, names))?.find(({ entry }) => accepts?.(entry) ?? true);
+      if (found && (!first || found.position < first.position)) first = found;
+    }
+    return first?.entry;
   }
 }

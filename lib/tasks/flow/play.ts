@@ -1,11 +1,8 @@
-import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
-import { Unknown } from '../../formats/source-values.js';
-import type { Roster } from '../../hosts/magic/play.js';
+import { NO_NEEDS } from '../../diagnostics/unknown.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
 import type { Loading } from '../../project/playbook/task-loader.js';
 import { toText } from '../../python/text.js';
-import type { Value } from '../../python/values.js';
 import { asBoolean, asNumber } from '../fields/keywords.js';
 import type { Run, Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
@@ -16,6 +13,7 @@ import { Notifications } from './handlers.js';
 import { enterPlay } from './loading.js';
 import { batchesOf, hostsOfPlay, playSetting } from './play-hosts.js';
 import { answerPrompts } from './prompts.js';
+import { PlayRoster } from './roster.js';
 import { Runner } from './runner.js';
 import { walk } from './walk.js';
 
@@ -24,8 +22,6 @@ const SECTIONS = ['pre', 'tasks', 'post'];
 /** Takes the hosts of one play through it, batch by batch. */
 export class PlayRun {
   readonly #scopes: PlayScopes;
-  #members: readonly Runner[] = [];
-  #memberNeeds = NO_NEEDS;
 
   /** @param everyone The hosts of the plays so far. This play's are added. */
   constructor(
@@ -43,17 +39,17 @@ export class PlayRun {
     const scopes = this.#scopes;
     for (const fault of faultsInPlayKeywords(scopes)) this.run.policy.onFatal(fault);
     const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
-    this.#members = [...members.keys()].map((name) => this.#runnerOf(name));
-    this.#memberNeeds = needs;
-    this.#publishRoster(this.#members);
-    const batches = batchesOf(this.#members, scopes);
+    const hosts = [...members.keys()].map((name) => this.#runnerOf(name));
+    const roster = new PlayRoster(hosts, needs, scopes, (name) => this.#runnerOf(name));
+    scopes.setRoster(roster.of(hosts));
+    const batches = batchesOf(hosts, scopes);
     // One host more or less would move the others to different batches.
-    for (const runner of this.#members)
+    for (const runner of hosts)
       runner.beginDoubt(scopes, batches.length > 1 ? needs : (members.get(runner.name) ?? NO_NEEDS));
 
     let stop: Batch['stop'];
     for (const runners of batches)
-      stop ??= yield* this.#runBatch(runners, {
+      stop ??= yield* this.#runBatch(runners, roster, {
         path: String(index),
         isRescued: false,
         inHandler: false,
@@ -70,34 +66,7 @@ export class PlayRun {
     return runner;
   }
 
-  #publishRoster(batch: readonly Runner[], { added, cleared }: Partial<Batch> = {}): void {
-    const members = this.#members;
-    const isIn = (runner: Runner): boolean => !runner.isOut && runner.halt !== 'ended' && !cleared?.has(runner);
-    const list = (runners: readonly Runner[], needs: readonly Need[]): Value =>
-      needs.length > 0 ? new Unknown(needs) : runners.map(({ name }) => name);
-    const present = (runners: readonly Runner[], needs: readonly Need[]): Value =>
-      list(
-        runners.filter(isIn),
-        runners.reduce((all, runner) => mergeNeeds(all, runner.doubtOf(this.#scopes)), needs),
-      );
-    const joined = (): Runner[] => [
-      ...new Set([...members, ...[...(added?.names ?? [])].map((name) => this.#runnerOf(name))]),
-    ];
-    const joinedNeeds = mergeNeeds(this.#memberNeeds, added?.needs ?? NO_NEEDS);
-    const roster: Roster = {
-      all: () => list(joined(), joinedNeeds),
-      remaining: () => present(joined(), joinedNeeds),
-      batch: () => present(batch, this.#memberNeeds),
-      failed: () =>
-        list(
-          members.filter(({ isOut }) => isOut),
-          NO_NEEDS,
-        ),
-    };
-    this.#scopes.setRoster(roster);
-  }
-
-  *#runBatch(runners: readonly Runner[], position: Position): Walk<Batch['stop']> {
+  *#runBatch(runners: readonly Runner[], roster: PlayRoster, position: Position): Walk<Batch['stop']> {
     const scopes = this.#scopes;
     const { run, loading, everyone } = this;
     const outBefore = runners.filter(({ isOut }) => isOut).length;
@@ -112,7 +81,7 @@ export class PlayRun {
       ),
       stop: undefined,
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),
-      rosterChanged: () => this.#publishRoster(runners, batch),
+      rosterChanged: () => scopes.setRoster(roster.of(runners, batch)),
     };
     batch.rosterChanged();
     yield* gatherFacts(batch, within(position, 'facts'));

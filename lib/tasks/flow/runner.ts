@@ -7,9 +7,10 @@ export type Halt = 'failing' | 'unreachable' | 'ended' | 'role-ended';
 
 /** One host on its way through a playbook. */
 export class Runner {
-  halt: Halt | undefined;
-  /** It counts as failed, and runs no later play. It may still run tasks of this one, such as `always`. */
-  isOut = false;
+  /** Hears that the host has failed, ended or come back, or that its doubt over `extent` has changed. */
+  onChange: ((extent?: object) => void) | undefined;
+  #halt: Halt | undefined;
+  #isOut = false;
   /** Whether a `rescue` may take its present failure. */
   isRescuable = false;
   /** Whether its present failure also fails the next `rescue` or `always`. */
@@ -27,9 +28,29 @@ export class Runner {
 
   constructor(readonly name: string) {}
 
+  get halt(): Halt | undefined {
+    return this.#halt;
+  }
+
+  set halt(halt: Halt | undefined) {
+    if ((halt === 'ended') !== (this.#halt === 'ended')) this.onChange?.();
+    this.#halt = halt;
+  }
+
+  /** It counts as failed, and runs no later play. It may still run tasks of this one, such as `always`. */
+  get isOut(): boolean {
+    return this.#isOut;
+  }
+
+  set isOut(isOut: boolean) {
+    if (isOut !== this.#isOut) this.onChange?.();
+    this.#isOut = isOut;
+  }
+
   /** @param extent Stands for the stretch of the playbook that is in doubt. */
   beginDoubt(extent: object, needs: readonly Need[]): void {
     if (needs.length === 0) return;
+    this.onChange?.(extent);
     this.#doubts.set(extent, mergeNeeds(this.#doubts.get(extent) ?? NO_NEEDS, needs));
     this.doubt = mergeNeeds(this.doubt, needs);
   }
@@ -40,6 +61,7 @@ export class Runner {
 
   endDoubt(extent: object): void {
     if (!this.#doubts.delete(extent)) return;
+    this.onChange?.(extent);
     this.doubt = [...this.#doubts.values()].reduce(mergeNeeds, NO_NEEDS);
     const due = this.#afterDoubts.filter(({ extents }) => extents.includes(extent));
     this.#afterDoubts = this.#afterDoubts.filter(({ extents }) => !extents.includes(extent));
