@@ -1,3 +1,4 @@
+import { checkRoomForText } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Operation, RequestOf } from '../service/protocol/request.js';
 import { failureBody, type ResponseBody } from '../service/protocol/response-body.js';
@@ -86,6 +87,12 @@ export class Varforge {
   #answer(request: string | object): Promise<ResponseBody> {
     const { environment = process.env, remote, trust } = this.#options;
     this.#service ??= openService(environment, { remote, trust: trust === true });
-    return this.#service.then((service) => service(request), failureBody);
+    return this.#service
+      .then(async (service) => {
+        const answer = await service(request);
+        checkRoomForText(answer.byteLength, 'the answer');
+        return answer;
+      })
+      .catch(failureBody);
   }
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { isDirectory } from '../adapters/files/directory-files.js';
 import { onDisk } from '../adapters/files/on-disk.js';
+import { checkRoomForText } from '../diagnostics/budget.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { isInside } from '../formats/project-files.js';
 import { decodeText } from '../formats/text-file.js';
@@ -21,6 +22,7 @@ export function locateFile(name: string, project: string): string {
 /** `-` is standard input. */
 export function readNamedFile(name: string, project: string): string {
   const bytes = onDisk(name, () => readFileSync(name === '-' ? STANDARD_INPUT : locateFile(name, project)));
+  checkRoomForText(bytes.length, name);
   return decodeText(bytes, name);
 }
 

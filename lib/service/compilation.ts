@@ -58,6 +58,7 @@ export class Compilation {
   readonly #warnings = new Map<string, Diagnostic>();
   readonly #circumstances: Circumstances;
   readonly #listings: RequestListings;
+  readonly #startedAt = Date.now();
   #knownHosts: () => Iterable<string> = () => [];
 
   private constructor(
@@ -165,7 +166,7 @@ export class Compilation {
       if (!side) this.#knownHosts = () => fleet.inventory.hosts.keys();
       return fleet;
     };
-    return withBudget(new Budget(backend.limits, backend.deadline), () => work(open, openSide));
+    return withBudget(new Budget(backend.limits, backend.deadline, this.#startedAt), () => work(open, openSide));
   }
 
   #warn(warning: Diagnostic): void {

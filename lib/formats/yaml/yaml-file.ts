@@ -1,5 +1,5 @@
 import { Composer, CST, type Document, LineCounter, type ParsedNode, Parser, type Scalar, type YAMLError } from 'yaml';
-import { checkLimit } from '../../diagnostics/budget.js';
+import { checkDeadline, checkLimit, checkMemory } from '../../diagnostics/budget.js';
 import { type Source, sourceAt } from '../../diagnostics/diagnostic.js';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { lineAt, refuseBinary } from '../text-file.js';
@@ -14,6 +14,10 @@ const COMPOSING = {
   uniqueKeys: false,
   keepSourceTokens: true,
 } as const;
+
+const LEXEMES_BETWEEN_CHECKS = 10_000;
+/** The library composes a whole document at once, and cannot be stopped while it does. */
+const COMPOSED_BYTES_OF_A_LEXEME = 100;
 
 const UNPRINTABLE = /[^\t\n -~\xa0-\ufffd]/;
 const USUAL_CAUSES: readonly (readonly [line: RegExp, cause: string, hint: string])[] = [
@@ -88,6 +92,7 @@ export class YamlFile {
     this.#lines.addNewLine(0);
     const lexer = new LenientLexer();
     let isPlain = false;
+    let lexemes = 0;
     for (const lexeme of lexer.lex(this.#text)) {
       if (lexeme.startsWith('\t') && lexer.flowLevel === 0 && this.#startsLine(parser.offset)) {
         throw this.fault('a line starts with a tab', parser.offset);
@@ -101,6 +106,9 @@ export class YamlFile {
       isPlain = lexeme === CST.SCALAR;
       yield* parser.next(lexeme);
       checkLimit('nesting', parser.stack.length);
+      if (++lexemes % LEXEMES_BETWEEN_CHECKS > 0) continue;
+      checkDeadline();
+      checkMemory(lexemes * COMPOSED_BYTES_OF_A_LEXEME);
     }
     yield* parser.end();
   }

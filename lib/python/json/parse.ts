@@ -1,4 +1,4 @@
-import { currentLimits } from '../../diagnostics/budget.js';
+import { currentLimits, pace } from '../../diagnostics/budget.js';
 import { sourceAt } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { limitExceeded } from '../../diagnostics/limits.js';
@@ -76,6 +76,7 @@ class JsonParser {
   }
 
   private value(levelsLeft: number): Value {
+    pace(1);
     const code = this.peek();
     if (code === QUOTE) return this.builder.string(this.string(), this.line);
     if (code !== OPEN_DICT && code !== OPEN_LIST) return this.number() ?? this.word();
