@@ -11,8 +11,8 @@ export interface ServiceChoice {
   readonly shards?: number | undefined;
   /** Default: true. A deployed function has its own setting. */
   readonly allowsReveal?: boolean | undefined;
-  /** Whether all requests see one listing of a live inventory, as those of one command should. */
-  readonly listsOnce?: boolean | undefined;
+  /** Keeps each listing of a live inventory, so that all the requests of one command see the same. */
+  readonly listings?: Map<string, string> | undefined;
   /** Whether the code of a repo on this machine may run. A deployed function never runs any. */
   readonly trust?: boolean | undefined;
   readonly onProgress?: OnProgress | undefined;
@@ -20,11 +20,11 @@ export interface ServiceChoice {
 
 export async function openService(
   environment: Environment,
-  { remote, shards, allowsReveal = true, listsOnce, trust, onProgress }: ServiceChoice,
+  { remote, shards, allowsReveal = true, listings, trust, onProgress }: ServiceChoice,
 ): Promise<Service> {
   if (remote !== undefined)
     return (await import('./remote/remote-service.js')).remoteService(remote, environment, { shards });
   const local = { ...localBackend(environment, trust), allowsReveal, onProgress };
-  const backend = listsOnce ? pinListings(local, new Map()) : local;
+  const backend = listings ? pinListings(local, listings) : local;
   return (request) => execute(request, backend);
 }

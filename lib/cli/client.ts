@@ -1,5 +1,6 @@
+import { isDirectory } from '../adapters/files/directory-files.js';
 import { RequestFailed } from '../adapters/library.js';
-import { openService } from '../adapters/open-service.js';
+import { openService, type ServiceChoice } from '../adapters/open-service.js';
 import type { Service } from '../adapters/service.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
@@ -10,6 +11,7 @@ import type { CompileOptions, ProjectOptions } from './options.js';
 import { Reply } from './reply.js';
 import { compilationFields } from './request-fields.js';
 import { print, report, showProgress, write } from './terminal.js';
+import { spreadingService } from './threads.js';
 import { diagnosticLines } from './views/diagnostics.js';
 import { HostLabels } from './views/host-labels.js';
 import { duration } from './views/text.js';
@@ -22,6 +24,7 @@ export function warn(warnings: readonly Diagnostic[]): void {
 
 /** Makes one command's requests, here or on a deployed function. */
 export class Client {
+  readonly #choice: ServiceChoice;
   readonly #service: Promise<Service>;
 
   /** @param shared Given to every operation that takes them. */
@@ -34,7 +37,8 @@ export class Client {
       throw new VarforgeError('bad-request', '--remote needs the name of a published project', {
         hint: 'Add -C NAME.',
       });
-    this.#service = openService(process.env, { remote, shards, trust, listsOnce: true, onProgress: showProgress });
+    this.#choice = { remote, shards, trust, listings: new Map(), onProgress: showProgress };
+    this.#service = openService(process.env, this.#choice);
   }
 
   static compiling(options: CompileOptions): Client {
@@ -44,9 +48,24 @@ export class Client {
   async ask<Op extends Operation>(op: Op, fields: Fields = {}): Promise<Reply<Op>> {
     const { project, factScope } = this.options;
     const shared = Object.entries(this.shared).filter(([name]) => name in REQUEST_SCHEMAS[op].shape);
-    const answer = await (await this.#service)({ op, project, factScope, ...Object.fromEntries(shared), ...fields });
+    const answer = await (await this.#serviceFor(op, fields))({
+      op,
+      project,
+      factScope,
+      ...Object.fromEntries(shared),
+      ...fields,
+    });
     if (answer.errorCode) throw new RequestFailed(JSON.parse(answer.text()).error);
     return new Reply(answer);
+  }
+
+  async #serviceFor(op: Operation, { names }: Fields): Promise<Service> {
+    const { remote, trust, project, shards } = this.options;
+    const service = await this.#service;
+    // Threads would each run the repo's code, and might each find another revision under one name.
+    if (op !== 'vars' || remote !== undefined || trust || !isDirectory(project)) return service;
+    const isLight = Array.isArray(names) && names.length > 0;
+    return isLight && shards === undefined ? service : spreadingService(this.#choice);
   }
 
   /** The `hosts` for a pattern that was typed, within any `--limit`. One that matches nothing is a mistake. */

@@ -20,6 +20,7 @@ import { vaultNamesCommand } from './commands/vault-names.js';
 import { EXIT } from './exit-codes.js';
 import { withExamples } from './options.js';
 import { output, print, report } from './terminal.js';
+import { threadCommand } from './threads.js';
 import { tuneForShortRuns } from './v8-flags.js';
 import { diagnosticLines } from './views/diagnostics.js';
 
@@ -34,6 +35,7 @@ const COMMANDS = [
     serveCommand,
     invokeCommand,
     bootstrapCommand,
+    threadCommand,
   ],
 ];
 

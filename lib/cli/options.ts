@@ -120,7 +120,7 @@ export function withRun(command: Command): Command {
 export function withShards(command: Command): Command {
   return command.option(
     '--shards <count>',
-    'with --remote: invocations (default: one per 2,000 hosts)',
+    'parts to work on at once: threads for vars, or invocations with --remote (default: by the number of hosts)',
     wholeNumber(1),
   );
 }

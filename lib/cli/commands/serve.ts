@@ -11,6 +11,7 @@ import {
   withVault,
 } from '../options.js';
 import { print } from '../terminal.js';
+import { THREAD_ENTRY } from '../threads.js';
 import { vaultPasswords } from '../vault-passwords.js';
 
 interface Options extends CompileOptions {
@@ -28,7 +29,10 @@ async function serveProject(options: Options): Promise<void> {
     ...inventoryFields(options),
     vaultPasswords: vaultPasswords(options, project),
   };
-  const service = await openService(process.env, { remote, allowsReveal, trust: options.trust });
+  // Opening it here too shows a bad setting before anything listens.
+  const here = await openService(process.env, { remote });
+  const { threadPool } = await import('../../adapters/threads/thread-pool.js');
+  const service = remote === undefined ? threadPool(THREAD_ENTRY, { allowsReveal, trust: options.trust }) : here;
   const confinedTo = anyProject || remote ? undefined : project;
   const { url } = await serve(service, { port, defaults, allowsReveal, confinedTo });
   await print([options.json ? JSON.stringify({ url }) : `Listening on ${url}`]);
