@@ -3,7 +3,8 @@ import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-export const VARFORGE = [process.execPath, 'dist/cli.js', 'invoke'];
+export const COMMAND = [process.execPath, 'dist/cli.js'];
+export const VARFORGE = [...COMMAND, 'invoke'];
 export const ANSIBLE = ['test/oracle/oracle'];
 
 const scratch = mkdtempSync(join(tmpdir(), 'varforge-bench-'));
@@ -13,6 +14,7 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 
 export interface Usage {
   seconds: number;
+  wallSeconds: number;
   kilobytes: number;
 }
 
@@ -24,8 +26,10 @@ export function measure(command: string[], request: string, runs: number): Usage
 
 let fileCount = 0;
 
+export const scratchPath = (stem: string) => join(scratch, `${stem}${fileCount++}`);
+
 export class Fleet {
-  readonly folder = join(scratch, `fleet${fileCount++}`);
+  readonly folder = scratchPath('fleet');
 
   constructor(origin: number | Fleet) {
     if (origin instanceof Fleet) cpSync(origin.folder, this.folder, { recursive: true });
@@ -34,6 +38,11 @@ export class Fleet {
 
   request(name: 'vars' | 'plan' | 'one', fields = {}): string {
     return requestFile(join(this.folder, `requests/${name}.json`), { project: this.folder, ...fields });
+  }
+
+  /** The few facts that the templates read, by host. */
+  facts(): Record<string, object> {
+    return JSON.parse(readFileSync(join(this.folder, 'requests/vars.json'), 'utf8')).facts;
   }
 
   /** A copy with one more line of group_vars. */
@@ -45,7 +54,7 @@ export class Fleet {
 }
 
 export function requestFile(original: string, fields: object): string {
-  const path = join(scratch, `request${fileCount++}.json`);
+  const path = scratchPath('request');
   writeFileSync(path, `${JSON.stringify({ ...JSON.parse(readFileSync(original, 'utf8')), ...fields })}\n`);
   return path;
 }

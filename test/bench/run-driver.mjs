@@ -1,6 +1,7 @@
 // One process of the benchmark in run.ts. It calls the bundled HTTP handler, and counts only what that costs.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { handler } from '../../dist/functions/http.mjs';
+import { largeFactsOf } from './large-facts.mjs';
 
 const [mode, resultsFile] = process.argv.slice(2);
 const BYTES_IN_A_CALL = 5_000_000;
@@ -28,20 +29,9 @@ async function post(op, fields) {
   return JSON.parse(response.body);
 }
 
-/** About 50 KB, in the small nested pieces that `setup` returns. */
-function factsOf(host) {
-  const device = (index) => ({
-    ...{ device: `eth${index}`, macaddress: `${host}:${index}`, mtu: 1500, active: true },
-    ipv4: { address: `10.${index}.${host.length}.1`, netmask: '255.255.255.0' },
-    features: Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`offload_feature_${at}`, 'off [fixed]'])),
-  });
-  const devices = Array.from({ length: 44 }, (_, index) => [`ansible_eth${index}`, device(index)]);
-  return { module_setup: true, ansible_hostname: host, ansible_memtotal_mb: 4096, ...Object.fromEntries(devices) };
-}
-
 function resultOf({ action, host }) {
   return action === 'gather_facts'
-    ? { ansible_facts: factsOf(host) }
+    ? { ansible_facts: largeFactsOf(host) }
     : { changed: true, rc: 0, stdout: `${host} is fine` };
 }
 
