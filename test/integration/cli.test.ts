@@ -79,12 +79,15 @@ it('keeps facts in files, merges them, and shows their age', async () => {
   await varforge('facts set facts.yml', { cwd });
   await varforge('facts set - --host web1', { cwd, input: '{"ansible_facts": {"ansible_memtotal_mb": 2048}}' });
   expect(JSON.parse((await varforge('facts get web1 --json', { cwd })).stdout).hosts.web1.facts).toEqual({
+    module_setup: true,
     ansible_processor_vcpus: 4,
     ansible_memtotal_mb: 2048,
   });
   expect(await screen('explain web1 app_workers -p site.yml', { cwd })).toMatch(/vcpus = 4 {2}facts, \d+ seconds? old/);
   await varforge('facts delete web2 web3', { cwd });
-  expect(await screen('facts list', { cwd })).toMatch(/^HOST +AGE +EXPIRES\nweb1 +\d+ seconds? +20.* UTC\n-- exit 0$/);
+  expect(await screen('facts list', { cwd })).toMatch(
+    /^HOST +NEWEST +OLDEST +EXPIRES +INVENTORY\nweb1( +\d+ seconds?){2} +20.* UTC +inventory\/\S+\n-- exit 0$/,
+  );
 });
 
 it('applies -e in order, as Ansible does', async () => {
