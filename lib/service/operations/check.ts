@@ -58,10 +58,13 @@ function countOf({ findings, warnings }: Verdict): number {
   return findings.length + warnings.length;
 }
 
-/** A playbook or an inventory that the change adds had no findings before. */
-function isIn(project: Project, { playbook, inventory = [] }: Target): boolean {
-  const paths = [playbook ?? [], inventory].flat().filter((path) => !path.includes(','));
-  return paths.every((path) => project.files.kind(project.resolve(path)));
+/** A playbook, an inventory or a limit's group that the change adds had no findings before. */
+function unlessAbsent(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof VarforgeError && error.code === 'not-found')) throw error;
+  }
 }
 
 function answer(
@@ -76,8 +79,12 @@ function answer(
     const { report } = review;
     for (const target of targets) {
       if (targets.length > 1) report.playbook = target.playbook;
-      const fleet = orFinding(report, () => open(side, { target, warn: (warning) => report.warnings.add(warning) }));
-      if (fleet) checkTarget(call, backend, review, target, fleet);
+      const work = (): void => {
+        const fleet = orFinding(report, () => open(side, { target, warn: (warning) => report.warnings.add(warning) }));
+        if (fleet) checkTarget(call, backend, review, target, fleet);
+      };
+      if (side) unlessAbsent(work);
+      else work();
     }
     report.playbook = undefined;
     return review.finish();
@@ -93,11 +100,7 @@ function answer(
 
   const base = countOf(verdict) > 0 ? orFinding(unopened, () => openSide('base')) : undefined;
   if (!base) return answerOf(report, targets, verdict, 0);
-  const baseReport = check(
-    base,
-    targets.filter((target) => isIn(base, target)),
-    'base',
-  );
+  const baseReport = check(base, targets, 'base');
   const before = baseReport.verdict(severities);
   const fresh = {
     ...verdict,

@@ -196,6 +196,8 @@ describe('since', () => {
     ['has gone to another file', { 'site.yml': playOf('import_tasks: t.yml'), 't.yml': `- ${OLD}\n` }, []],
     ['is copied', { 'site.yml': playOf('command: copy {{ old }}', OLD) }, ['site.yml:4']],
     ['is copied to a new playbook', { 'new.yml': playOf(OLD) }, ['new.yml:4']],
+    ['is met only in a new group', { hosts: '[new]\nc\n', 'varforge.yml': 'targets: [{limit: new}]' }, ['site.yml:4']],
+    ['is met only in a new inventory', { new: 'c\n', 'varforge.yml': 'targets: [{inventory: new}]' }, ['site.yml:4']],
     ['reaches a new host', { hosts: 'a\nb\nc\n' }, []],
     ['reaches a host that it spared', { 'host_vars/a.yml': '{}' }, ['site.yml:4']],
   ])('where an old fault %s', async (_, edits, expected) => {
