@@ -18,7 +18,8 @@ describe.each(['synced', 'published'])('a %s project', (project) => {
     await compile.invoke({ op: 'facts.set', project, facts: FACTS });
     const input = JSON.stringify({ ...request, project: SHOP, facts: FACTS, vaultPasswords: ['example'] });
     const planned = await compile.invoke({ ...request, project });
-    expect(planned).toEqual(JSON.parse((await varforge('invoke', { input })).stdout));
+    const onDisk = JSON.parse((await varforge('invoke', { input })).stdout);
+    expect(planned).toEqual({ ...onDisk, revision: expect.any(String) });
     expect(planned.complete).toBe(true);
     expect(planned.payloads.map(({ content }) => content)).toContain(
       'listen = 8081\nworkers = 9\ndatabase = 10.0.2.11:5432\n',
