@@ -19,7 +19,7 @@ describe.each(['synced', 'published'])('a %s project', (project) => {
     const input = JSON.stringify({ ...request, project: SHOP, facts: FACTS, vaultPasswords: ['example'] });
     const planned = await compile.invoke({ ...request, project });
     const onDisk = JSON.parse((await varforge('invoke', { input })).stdout);
-    expect(planned).toEqual({ ...onDisk, revision: expect.any(String) });
+    expect(planned).toEqual({ ...onDisk, revision: expect.any(String), oldestFact: expect.any(Object) });
     expect(planned.complete).toBe(true);
     expect(planned.payloads.map(({ content }) => content)).toContain(
       'listen = 8081\nworkers = 9\ndatabase = 10.0.2.11:5432\n',
