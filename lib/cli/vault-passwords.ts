@@ -88,15 +88,20 @@ function warn(fault: VarforgeError): void {
   report(diagnosticLines(fault.toDiagnostic(), 'warning'));
 }
 
-/** None where the vault is to stay locked. */
-function passwordOf({ label, source }: VaultId, project: string, trust: boolean): string[] {
+/**
+ * None where the vault is to stay locked.
+ * @param passedOver The scripts that a warning has named already.
+ */
+function passwordOf({ label, source }: VaultId, project: string, trust: boolean, passedOver: Set<string>): string[] {
   if (PROMPTS.includes(source)) {
     return [askPassword(label === DEFAULT_LABEL ? 'Vault password: ' : `Vault password (${label}): `)].filter(Boolean);
   }
   const path = locateFile(source, project);
   if (isScript(path) && !trust) {
     const hint = 'Add --trust to run it, or pass its output: --vault-password-file <(your-command)';
-    warn(new VarforgeError('vault', `the vault password script ${source} is not run`, { hint }));
+    if (!passedOver.has(resolve(path)))
+      warn(new VarforgeError('vault', `the vault password script ${source} is not run`, { hint }));
+    passedOver.add(resolve(path));
     return [];
   }
   const password = isScript(path) ? runScript(path, label, project) : readNamedFile(source, project).trim();
@@ -112,7 +117,10 @@ export function vaultPasswords(options: VaultOptions, project: string): string[]
     askVaultPass ||
     askVaultPassword ||
     (config.get('DEFAULT_ASK_VAULT_PASS') && process.stdin.isTTY && named.length === 0);
-  const given = [...named, ...(asks ? [parseVaultId('prompt')] : [])].flatMap((id) => passwordOf(id, project, trust));
+  const passedOver = new Set<string>();
+  const given = [...named, ...(asks ? [parseVaultId('prompt')] : [])].flatMap((id) =>
+    passwordOf(id, project, trust, passedOver),
+  );
   const isNamed = (path: string): boolean =>
     named.some(({ source }) => resolve(locateFile(source, project)) === resolve(path));
   const configured = configuredIds(config, project).filter(
@@ -122,7 +130,7 @@ export function vaultPasswords(options: VaultOptions, project: string): string[]
     ...given,
     ...configured.flatMap((id) => {
       try {
-        return passwordOf(id, project, trust);
+        return passwordOf(id, project, trust, passedOver);
       } catch (error) {
         if (!(error instanceof VarforgeError)) throw error;
         warn(error);

@@ -18,6 +18,16 @@ it("runs the repo's password script only with --trust, and tells a client its la
   expect((await varforge('vars --trust --reveal', { cwd })).stdout).toContain('8443');
 });
 
+it('warns once of a password script that two vault ids share', async () => {
+  const cwd = temporaryDirectory({
+    'ansible.cfg': '[defaults]\ninventory = hosts\nvault_identity_list = prod@keys-client.sh, test@keys-client.sh',
+    hosts: 'web1',
+    'keys-client.sh': '#!/bin/sh\n',
+  });
+  chmodSync(join(cwd, 'keys-client.sh'), 0o755);
+  expect((await varforge('inventory', { cwd })).stderr.match(/is not run/g)).toHaveLength(1);
+});
+
 it('brings an inventory folder from outside the project, with its variables', async () => {
   const top = temporaryDirectory({
     'repo/ansible.cfg': '',
