@@ -5,7 +5,7 @@ import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, UnknownValue } from '../diagnostics/unknown.js';
 import type { Marked } from './marks.js';
 import { hasMark, marked, SECRET } from './marks.js';
-import { concealedError } from './secrets/conceal.js';
+import { concealedError, concealedUnknown } from './secrets/conceal.js';
 import type { Session } from './session.js';
 import { addProviso } from './session.js';
 
@@ -41,12 +41,15 @@ export class Provisional<T = unknown> extends UnknownValue {
 export function outcomeOfMarked<T>(session: Session, { value, thrown, marks }: Marked<T>): T | Setback {
   const { proviso } = marks;
   if (!thrown) return proviso.length === 0 ? value : new Provisional(proviso, value);
-  if (thrown instanceof UnknownValue)
-    return proviso.length === 0 ? thrown : new UnknownValue(mergeNeeds(thrown.needs, proviso));
+  const isSecret = hasMark(marks, SECRET) && !session.reveal;
+  if (thrown instanceof UnknownValue) {
+    const unknown = isSecret ? concealedUnknown(thrown) : thrown;
+    return proviso.length === 0 ? unknown : new UnknownValue(mergeNeeds(unknown.needs, proviso));
+  }
   if (thrown instanceof RangeError && /call stack/.test(thrown.message))
     return limitExceeded('nesting', currentLimits());
   if (!(thrown instanceof VarforgeError)) throw thrown;
-  const fault = hasMark(marks, SECRET) && !session.reveal ? concealedError(thrown, session.project) : thrown;
+  const fault = isSecret ? concealedError(thrown, session.project) : thrown;
   return proviso.length === 0 || fault.code === 'limit' ? fault : new Provisional(proviso, undefined, fault);
 }
 

@@ -82,6 +82,11 @@ export class Cell extends Lazy {
     return [...(this.parent?.path() ?? []), String(this.key)];
   }
 
+  /** Whether an unopened source could define anew the variable that it is, or is a part of. */
+  get mayBeOverridden(): boolean {
+    return this.ownMarks.proviso.length > 0 || this.parent?.mayBeOverridden === true;
+  }
+
   resolve(): Value {
     // Ansible evaluates a variable anew for each template that reads it, which shows in the identity of its value.
     if (keptObjects() && (this.definition || !this.#keepsIdentities))

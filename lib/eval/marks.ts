@@ -80,6 +80,17 @@ export function addMarks(marks: Marks): void {
   current = joinMarks(current, marks);
 }
 
+/** Runs `work` on what was read earlier, such as a file's name, so that its needs do not quote a secret. */
+export function underSecret<T>(isSecret: boolean, work: () => T): T {
+  if (!isSecret) return work();
+  const { value, thrown } = marked(() => {
+    current = SECRET;
+    return work();
+  });
+  if (thrown) throw thrown;
+  return value;
+}
+
 /** Whether the running work has read such a thing so far. */
 export function hasRead(mark: Marks): boolean {
   return hasMark(current, mark);

@@ -14,7 +14,7 @@ import { addMarks, DATA, joinMarks, NO_MARKS, OWN, provisoMarks } from './marks.
 import { RANKS } from './precedence.js';
 import type { Session } from './session.js';
 import { needsOf } from './unknown/doubts.js';
-import { RESERVED_NAMES } from './unknown/reserved-names.js';
+import { RESERVED_NAMES, ROSTER_NAMES } from './unknown/reserved-names.js';
 
 /** Where a scope is, as far as lookups and randomness care. */
 export interface Place {
@@ -113,7 +113,8 @@ export class Scope {
    */
   provisoFor(name: string | undefined, from = 0): readonly Need[] {
     const tiers = this.#tiers;
-    const { variables } = this.place.session.proviso;
+    const { variables, roster } = this.place.session.proviso;
+    if (roster.length > 0 && name !== undefined && ROSTER_NAMES.has(name)) return roster;
     if (!this.#hasProvisionalTier && variables.length === 0) return NO_NEEDS;
     let needs = NO_NEEDS;
     for (let index = from; index < tiers.length; index++) {

@@ -83,6 +83,8 @@ export interface Session {
     flow: readonly Need[];
     /** For that, and for every variable that a task could set. */
     variables: readonly Need[];
+    /** For which hosts are still in their play. */
+    roster: readonly Need[];
   };
   observer?: Observer | undefined;
 }
@@ -97,6 +99,8 @@ export function observed<T>(session: Session, observer: Observer | undefined, wo
   }
 }
 
+/** What shapes the flow also shapes the roster. */
 export function addProviso({ proviso }: Session, part: keyof Session['proviso'], needs: readonly Need[]): void {
-  for (const each of [part, 'flow'] as const) proviso[each] = mergeNeeds(proviso[each], needs);
+  for (const each of new Set([part, part === 'roster' ? part : 'flow', 'roster'] as const))
+    proviso[each] = mergeNeeds(proviso[each], needs);
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { AnswerableNeed } from '../diagnostics/unknown.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
+import { compareText } from '../python/code-points.js';
 import { dumpJson } from '../python/json/dump.js';
 import type { Value } from '../python/values.js';
 import type { ProjectFiles } from './project-files.js';
@@ -35,7 +36,11 @@ export class UnopenedFiles {
   readonly #patterns: ((path: string) => boolean)[] = [];
   #emptySubmodules: readonly string[] | undefined;
 
-  constructor(private readonly files: ProjectFiles) {}
+  /** @param absentRoleAt The required role that would be installed at or above a path, and is not. */
+  constructor(
+    private readonly files: ProjectFiles,
+    private readonly absentRoleAt: (path: string) => string | undefined = () => undefined,
+  ) {}
 
   /** @returns Whether it adds anything. What is out of reach is unknown already. */
   noteWrite({ paths = [], trees = [], names = [], fits, mayMakeAny = false }: ControllerWrite): boolean {
@@ -52,14 +57,35 @@ export class UnopenedFiles {
     return this.writeCount > before;
   }
 
-  /** Outside the project, behind a link that leads outside, or in a submodule that is not checked out. */
+  /** Outside the project, behind a link that leads outside, in a submodule that is not checked out, or in an absent role. */
   isOutOfReach(path: string): boolean {
-    return this.files.leadsOutside(path) || this.isInEmptySubmodule(path);
+    return this.files.leadsOutside(path) || this.isInEmptySubmodule(path) || this.absentRoleAt(path) !== undefined;
   }
 
   isInEmptySubmodule(path: string): boolean {
+    return this.#submodules().some((folder) => isInside(folder, path));
+  }
+
+  #submodules(): readonly string[] {
     this.#emptySubmodules ??= submodulesOf(this.files).filter((folder) => this.files.list(folder).length === 0);
-    return this.#emptySubmodules.some((folder) => isInside(folder, path));
+    return this.#emptySubmodules;
+  }
+
+  /** A folder's names, with its empty submodules, which an archive or a git revision leaves out. */
+  list(folder: string): readonly string[] {
+    const names = this.files.list(folder);
+    const more = this.#submodules().filter((path) => posix.dirname(path) === folder);
+    return more.length === 0
+      ? names
+      : [...new Set([...names, ...more.map((path) => posix.basename(path))])].sort(compareText);
+  }
+
+  /** The entries of a folder that may be files, or hold some, which its listing does not show. */
+  entriesOf(folder: string): string[] {
+    const { paths, trees } = this.#written;
+    const added = [...paths, ...trees].filter((path) => posix.dirname(path) === folder);
+    const listed = this.list(folder).map((name) => posix.join(folder, name));
+    return [...new Set([...listed, ...added])].filter((path) => this.files.kind(path) !== 'file' && this.has(path));
   }
 
   isWritten(path: string): boolean {
@@ -94,6 +120,8 @@ export class UnopenedFiles {
   /** The answer is the file's text, or `null` where there is no such file. */
   read(path: string): Uint8Array | undefined {
     if (path === NULL_DEVICE) return new Uint8Array();
+    const role = this.absentRoleAt(path);
+    if (role !== undefined) throw new UnknownValue([{ kind: 'role', name: role }]);
     const name = relativePath(this.files, path);
     const answer = this.ask({ kind: 'file', name, key: `file:${name}` });
     if (answer === null) return undefined;

@@ -9,7 +9,7 @@ export function splitQualifiedName(text: string): { collection: string; name: st
   return collection && name ? { collection, name } : undefined;
 }
 
-/** The folder of a collection that is installed. */
+/** The folder of a collection that is installed. An empty one is a submodule that is not checked out. */
 export function findCollection(
   project: Project,
   collection: string,
@@ -21,7 +21,7 @@ export function findCollection(
       .filter((root) => posix.isAbsolute(root))
       .map((root) => (posix.basename(root) === 'ansible_collections' ? root : posix.join(root, 'ansible_collections')))
       .map((root) => installedAt(files, 'collections', root, collection.replace('.', '/')))
-      .find((folder) => folder && files.kind(folder) === 'directory');
+      .find((folder) => folder && files.list(folder).length > 0);
   return (
     within(playbookFolders.map((folder) => posix.join(folder, 'collections'))) ??
     installedByName(files, 'collections', collection) ??

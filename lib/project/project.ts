@@ -15,6 +15,7 @@ import { Dict } from '../python/dict.js';
 import { toText, typeName } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { type Definitions, define, type ReadonlyDefinitions, Unopened } from './definitions.js';
+import { absentRoleAt } from './playbook/requirements.js';
 import { readConfig } from './read-config.js';
 import { SecretFiles } from './secret-files.js';
 import { inClear, type Marking, secretByName, whollySecret, withoutPassword } from './secret-names.js';
@@ -73,7 +74,7 @@ export class Project {
     this.fingerprintKey = JSON.stringify(vaultPasswords);
     this.#kept = keptParses.get(files) ?? new Map();
     keptParses.set(files, this.#kept);
-    this.unopened = new UnopenedFiles(files);
+    this.unopened = new UnopenedFiles(files, (path) => absentRoleAt(this, path));
     this.config = readConfig(files, env);
     this.#secretFiles = new SecretFiles(files, this.config, vaultPasswords);
     const { signature } = this.config;
@@ -182,10 +183,17 @@ export class Project {
       const [need] = error.needs;
       const isOnDisk = path !== undefined && this.files.kind(path) === 'file';
       const bytes = need?.kind === 'vault' ? (isOnDisk ? this.files.read(path) : given) : undefined;
-      const names = bytes && this.keep('vault names', () => namesByHash(this.files)).get(ciphertextHash(bytes));
+      const names = bytes && this.#namesOnRecord(bytes);
       if (!names || need?.kind !== 'vault') return new Unopened(error.needs);
       return new Map(names.map((name) => [name, { raw: new Unknown(error.needs), source: need.source }]));
     }
+  }
+
+  #namesOnRecord(vault: Uint8Array): readonly string[] | undefined {
+    const { byPath, fault } = this.keep('vault names', () => readVaultNames(this.files));
+    if (fault) this.warn(fault);
+    const hash = ciphertextHash(vault);
+    return [...byPath.values()].find(({ sha256 }) => sha256 === hash)?.names;
   }
 
   /** A YAML or JSON file, with its text marked as templates. */
@@ -237,10 +245,6 @@ export class Project {
     }
     return parsed;
   }
-}
-
-function namesByHash(files: ProjectFiles): Map<string, readonly string[]> {
-  return new Map(Array.from(readVaultNames(files).values(), ({ sha256, names }) => [sha256, names]));
 }
 
 function parseData(bytes: Uint8Array, path: string, secret: boolean, repeats: VarforgeError[] = []): Value {

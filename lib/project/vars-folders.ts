@@ -37,7 +37,10 @@ export function varsFilesFor(project: Project, folder: string, kind: VarsKind, n
   const brought = project.brought ? findVarsFiles(project.brought, directory, name, { allowDirectory: true }) : [];
   const found = brought.length > 0 ? brought : findVarsFiles(project, directory, name, { allowDirectory: true });
   if (!project.keep('reads sops files', () => readsSopsFiles(project.config))) return found;
-  return [...found, ...findVarsFiles(project, directory, name, { allowDirectory: false, extensions: SOPS_EXTENSIONS })];
+  const beside = findVarsFiles(project, directory, name, { allowDirectory: false, extensions: SOPS_EXTENSIONS });
+  // The sops plugin runs after the usual one, whatever the order of the names.
+  const rankOf = (path: string): number => Number(isSopsFile(path, project.config));
+  return [...found, ...beside].sort((one, other) => rankOf(one) - rankOf(other));
 }
 
 /** The first entry that has the name, with any allowed extension, hides the others. */
@@ -47,7 +50,7 @@ export function findVarsFiles(
   name: string,
   search: VarsSearch,
 ): readonly string[] {
-  const listing = project.keep(`listing ${directory}`, () => new Set(project.files.list(directory)));
+  const listing = project.keep(`listing ${directory}`, () => new Set(project.unopened.list(directory)));
   if (listing.size === 0)
     return project.keep(`out of reach ${directory}`, () => isHidden(project, directory))
       ? [posix.join(directory, name)]
@@ -127,7 +130,7 @@ function isVisible(entry: string): boolean {
 }
 
 function filesWithin(project: Project, directory: string, extensions: readonly string[]): string[] {
-  return project.files
+  return project.unopened
     .list(directory)
     .filter(isVisible)
     .flatMap((entry) => {

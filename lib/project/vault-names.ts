@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Source } from '../diagnostics/diagnostic.js';
+import type { Diagnostic, Source } from '../diagnostics/diagnostic.js';
 import { sourceAt } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import type { ProjectFiles } from '../formats/project-files.js';
@@ -24,18 +24,34 @@ export function ciphertextHash(bytes: Uint8Array): string {
   return createHash('sha256').update(new TextDecoder().decode(bytes).replace(/\s/g, '')).digest('hex');
 }
 
-/** By the path from the project's root. */
-export function readVaultNames(files: ProjectFiles): Map<string, VaultNames> {
+export interface VaultNamesRecord {
+  /** By the path from the project's root. */
+  readonly byPath: ReadonlyMap<string, VaultNames>;
+  readonly fault?: Diagnostic;
+}
+
+/** The record only adds certainty, so a damaged one counts as empty. */
+export function readVaultNames(files: ProjectFiles): VaultNamesRecord {
+  try {
+    return { byPath: entriesIn(files) };
+  } catch (error) {
+    if (!(error instanceof VarforgeError)) throw error;
+    const changes = {
+      message: `the vault names are ignored: ${error.message}`,
+      hint: 'Write them again with `varforge vault-names`.',
+    };
+    return { byPath: new Map(), fault: error.with(changes).toDiagnostic() };
+  }
+}
+
+function entriesIn(files: ProjectFiles): Map<string, VaultNames> {
   const path = posix.join(files.root, VAULT_NAMES_FILE);
   if (files.kind(path) !== 'file') return new Map();
   const data = loadData(readText(files, path), { path: VAULT_NAMES_FILE, trusted: false });
   const refuse = (message: string, source: Source | undefined): VarforgeError =>
-    new VarforgeError('syntax', message, {
-      source: source ?? sourceAt(VAULT_NAMES_FILE, 1),
-      hint: 'Write it again with `varforge vault-names`.',
-    });
+    new VarforgeError('syntax', message, { source: source ?? sourceAt(VAULT_NAMES_FILE, 1) });
   const listed = data instanceof Dict && data.get('version') === VERSION ? data.get('files') : undefined;
-  if (!(listed instanceof Dict)) throw refuse(`this is no list of vault names of version ${VERSION}`, undefined);
+  if (!(listed instanceof Dict)) throw refuse(`the file is not of version ${VERSION}`, undefined);
   return new Map(
     listed.entries().map(([file, entry]) => {
       const [sha256, names] = entry instanceof Dict ? [entry.get('sha256'), entry.get('names')] : [];

@@ -54,7 +54,7 @@ function sessionOf(call: Call<CompilingOperation>, project: Project, provisions:
     allowsBrokenConditionals: request.allowBrokenConditionals ?? project.config.get('ALLOW_BROKEN_CONDITIONALS'),
     reveal: request.reveal ?? false,
     allowsReveal: provisions.allowsReveal,
-    proviso: { flow: NO_NEEDS, variables: NO_NEEDS },
+    proviso: { flow: NO_NEEDS, variables: NO_NEEDS, roster: NO_NEEDS },
     inlineSecrets: new Set(),
     secretTexts: new Set(),
     shared: provisions.sharesNothing ? undefined : new SharedResults(),

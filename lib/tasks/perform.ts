@@ -313,7 +313,13 @@ function performFields(invocation: Invocation): Outcome {
   const write =
     local || payload.status === 'failed'
       ? undefined
-      : controllerWriteOf(payload.action, shown ?? fields.args.values, fields.reach, step.run.fleet.playbookFolder);
+      : controllerWriteOf(
+          payload.action,
+          shown ?? fields.args.values,
+          fields.reach,
+          step.run.fleet.playbookFolder,
+          invocation.hasUnknownDelegate,
+        );
   outcome.args = fields.args;
   if (write) outcome.effects = [...outcome.effects, { kind: 'write', write }];
   return outcome;
@@ -328,5 +334,9 @@ export function perform(invocation: Invocation): Outcome {
   payload.faults = draft.faults;
   const isDelegated = delegate !== undefined || invocation.hasUnknownDelegate;
   if (outcome.effects.length === 0 || !isDelegated || !flagOf(draft, 'delegate_facts')) return outcome;
-  return { ...outcome, effects: outcome.effects.map((effect) => ({ ...effect, to: delegate?.name ?? ANY_HOST })) };
+  // Any host may get the variables, and so none surely does.
+  const effects = delegate
+    ? outcome.effects
+    : amendedEffects(outcome.effects, ({ source }) => ({ raw: new Unknown(draft.needs), source }));
+  return { ...outcome, effects: effects.map((effect) => ({ ...effect, to: delegate?.name ?? ANY_HOST })) };
 }

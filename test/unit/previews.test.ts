@@ -167,6 +167,21 @@ describe('a task', () => {
   });
 });
 
+describe('a task that a fact decides', () => {
+  const READ = "debug: {msg: '{{ x | default(0) }}'}";
+
+  it.each([
+    ["{block: [{assert: {that: ansible_fqdn == 'a'}}], rescue: [set_fact: {x: 1}]}"],
+    ["{block: [{fail: , when: ansible_fqdn == 'a'}, set_fact: {x: 1}], rescue: [ping: ]}"],
+    ["{block: [include_vars: 'os/{{ ansible_os_family }}.yml'], rescue: [set_fact: {x: 1}]}"],
+    ["{set_fact: {x: 1}, delegate_to: '{{ ansible_fqdn }}', delegate_facts: true}"],
+    [`include_vars: "{{ 'os/' ~ ansible_os_family }}.yml"`],
+  ])('leaves unknown what it may set: %s', async (task) => {
+    const last = (await planned('setup:', task, READ)).at(-1);
+    expect([last.status, last.args, last.needs[0].kind]).toEqual(['deferred', {}, 'facts']);
+  });
+});
+
 describe('an include that may not run', () => {
   it('sees its own set_fact, which is unknown after it', async () => {
     const files = { 'in.yml': '- set_fact: {v: 2}\n- command: in {{ v }}\n' };

@@ -1,8 +1,12 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Varforge } from '../../lib/index.js';
 import { ciphertextHash, vaultNamesText } from '../../lib/project/vault-names.js';
 import { ask } from '../support/ask.js';
+import { temporaryDirectory } from '../support/directories.js';
 import { playOf } from '../support/plays.js';
-import { vaultFile, vaultValue } from '../support/vault.js';
+import { VAULT_PASSWORD, vaultFile, vaultValue } from '../support/vault.js';
 
 const VAULT = vaultFile('vault_token: MARKER\nport: 8443\n');
 const LOCKED = {
@@ -42,6 +46,56 @@ describe('a locked vault file', () => {
       (await ask({ ...LOCKED, '.varforge-vault-names.yml': names(text) }, { op: 'vars' })).hosts.web1.vars;
     expect(await varsOf(VAULT.replaceAll('\n', '\r\n'))).toEqual({ own: 1, user: 'app' });
     expect(await varsOf(vaultFile('older: 1'))).toEqual({ own: 1 });
+  });
+
+  it('reads a record of version 1', async () => {
+    const stored = (name) => readFileSync(join(import.meta.dirname, '../fixtures/vault-names-v1', name), 'utf8');
+    const files = {
+      ...LOCKED,
+      'group_vars/web.yml': stored('vault.yml'),
+      '.varforge-vault-names.yml': stored('names.yml'),
+    };
+    expect((await ask(files, { op: 'vars' })).hosts.web1.vars).toEqual({ own: 1, user: 'app' });
+  });
+
+  it.each(['', '{{{', 'version: 2\nfiles: {}\n', 'version: 1\nfiles: {a: {names: 1}}\n'])(
+    'goes on with a warning past the damaged record %j',
+    async (text) => {
+      const { hosts, warnings } = await ask({ ...LOCKED, '.varforge-vault-names.yml': text }, { op: 'vars' });
+      expect(hosts.web1.vars).toEqual({ own: 1 });
+      expect(warnings).toMatchObject([
+        { source: '.varforge-vault-names.yml:1', hint: expect.stringContaining('vault-names') },
+      ]);
+    },
+  );
+
+  it('may override a variable that would fail', async () => {
+    const files = { ...LOCKED, 'group_vars/all.yml': `port: "{{ undef(hint='set it') }}"\n` };
+    expect((await check({ ...files, 'site.yml': playOf('command: a {{ port }}') })).findings).toEqual([]);
+  });
+
+  it.each([
+    [
+      'serial',
+      `${playOf("debug: {msg: '{{ ansible_play_batch }}'}")}  vars_files: [group_vars/web.yml]\n  serial: '{{ port }}'\n`,
+    ],
+    ['end_host', playOf('{meta: end_host, when: port > 80}', "debug: {msg: '{{ ansible_play_hosts }}'}")],
+  ])("makes the play's lists of hosts provisional through %s", async (_, site) => {
+    const last = (await plan({ ...LOCKED, 'site.yml': site }, { hosts: 'all' })).at(-1);
+    expect([last.host, last.args, last.preview.args]).toEqual(['db1', {}, { msg: ['web1', 'db1'] }]);
+  });
+
+  it.each([
+    ['handlers: [import_tasks: roles/r/handlers/main.yml]', ['site.yml:4', 'site.yml:5']],
+    ['roles: [r]', ['roles/r/tasks/main.yml:1', 'site.yml:4', 'site.yml:5']],
+  ])('may hold any handler: %s', async (line, sources) => {
+    const payloads = await plan({
+      'site.yml': `${playOf('{command: a, changed_when: true, notify: reload}')}  ${line}\n`,
+      'roles/r/tasks/main.yml': '- ping:\n',
+      'roles/r/handlers/main.yml': vaultFile('- {name: reload, command: b}\n'),
+    });
+    expect(payloads.map(({ source }) => source)).toEqual(sources);
+    expect(kinds(payloads.at(-1).needs)).toEqual(['vault']);
   });
 
   it('is previewed as if it overrode nothing, through conditions, loops and set_fact', async () => {
@@ -141,6 +195,7 @@ describe('a role that is not there', () => {
     ['vendor.nginx', { 'requirements.yml': 'roles:\n  - name: vendor.nginx\n' }],
     ['ansible-ntp', { 'roles/requirements.yml': '- src: git+https://example.com/a/ansible-ntp.git,v1\n' }],
     ['acme.base.web', {}],
+    ['ntp', { 'deploy/roles/base/meta/requirements.yml': '[ntp]' }],
     ['app', { '.gitmodules': '[submodule "app"]\n\tpath = roles/app\n' }],
   ])('is unknown where it is declared: %s', async (role, files) => {
     const [standIn, after] = await plan({ ...files, 'site.yml': site(role) });
@@ -150,6 +205,25 @@ describe('a role that is not there', () => {
       { _raw_params: 'after web1 1' },
       ['role'],
     ]);
+  });
+
+  it.each([
+    ['{src: "https://example.com/a/ntp.git", scm: git}'],
+    ['"git+https://example.com/a/b,v1,ntp"'],
+    ['{role: ntp, version: 1}'],
+  ])('is declared by the dependency %s', async (entry) => {
+    const [standIn] = await plan({ 'roles/app/meta/main.yml': `dependencies: [${entry}]`, 'site.yml': site('app') });
+    expect(standIn.needs).toEqual([{ kind: 'role', name: 'ntp' }]);
+  });
+
+  it.each([
+    'import_tasks: roles/ntp/tasks/main.yml',
+    'include_tasks: roles/ntp/tasks/main.yml',
+    'include_vars: roles/ntp/defaults/main.yml',
+    'template: {src: roles/ntp/templates/a.j2, dest: /a}',
+  ])('may have the file of %s', async (task) => {
+    const [{ needs }] = await plan({ 'requirements.yml': '[ntp]', 'site.yml': playOf(task) });
+    expect(needs).toEqual([{ kind: 'role', name: 'ntp' }]);
   });
 
   it('is an error where nothing declares it', async () => {
@@ -183,6 +257,73 @@ describe('a file that cannot be read here', () => {
     expect(await render({}, ["{{ lookup('file', '/dev/null') }}"])).toEqual([{ value: '' }]);
   });
 
+  it.each([
+    ['group_vars/all.yml', 'file:group_vars/all.yml', []],
+    ['vars/z.yml', 'file:vars/z.yml', ['include_vars: {dir: vars}']],
+    ['inventory/z.yml', 'file:inventory/z.yml', []],
+  ])('is unknown behind the link %s, which leads outside', async (link, key, tasks) => {
+    const top = temporaryDirectory({
+      'outside.yml': 'x: MARKER\n',
+      'repo/inventory/hosts': 'web1\n',
+      'repo/group_vars/.keep': '',
+      'repo/vars/a.yml': 'x: 1\n',
+      'repo/site.yml': playOf(...tasks, "debug: {msg: '{{ x | default(1) }}'}"),
+    });
+    symlinkSync('../../outside.yml', join(top, 'repo', link));
+    const { payloads } = await new Varforge().plan({
+      project: join(top, 'repo'),
+      inventory: ['inventory'],
+      playbook: 'site.yml',
+    });
+    expect(payloads.at(-1)).toMatchObject({ status: 'deferred', needs: [{ key }], preview: { args: { msg: 1 } } });
+  });
+
+  it.each([
+    ['group_vars/all/private', '{{ x }}', ['hosts']],
+    ['inventory', '{{ x }}', ['hosts', 'inventory']],
+    ['files/site/theme', "{{ query('community.general.filetree', 'site') | length }}", ['hosts']],
+  ])('is unknown in the empty submodule %s', async (path, template, inventory) => {
+    const files = {
+      '.gitmodules': `[submodule "s"]\n\tpath = ${path}\n`,
+      'group_vars/all/main.yml': 'x: 1\n',
+      'files/site/a': '',
+    };
+    const site = playOf(`debug: {msg: "${template}"}`);
+    expect(kinds((await plan({ ...files, 'site.yml': site }, { inventory }))[0].needs)).toEqual(['file']);
+  });
+
+  it.each([
+    'include_tasks: /etc/{{ token }}',
+    "include_role: {name: 'acme.base.{{ token }}'}",
+    `{debug: {msg: "{{ lookup('vars', 'ansible_' ~ token) }}"}}`,
+  ])('does not show a secret in the name of what %s lacks', async (task) => {
+    const site = `${playOf('setup:', task)}  vars_files: ['/etc/{{ token }}.yml']\n`;
+    const payloads = await plan({ ...LOCKED, 'site.yml': site }, { vaultPasswords: [VAULT_PASSWORD] });
+    expect(payloads.at(-1).status).toBe('deferred');
+    expect(JSON.stringify(payloads)).not.toContain('MARKER');
+  });
+
+  it.each([
+    '{copy: {content: a, dest: vars/new.yml}, delegate_to: localhost}',
+    '{shell: ./generate > vars/new.yml, delegate_to: localhost}',
+  ])('may be in a folder after %s', async (writer) => {
+    const globs = [`query('fileglob', 'vars/*.yml')`, `'vars/*.yml' | fileglob`, `query('fileglob', 'vars/*.json')`];
+    const reads = [...globs.map((glob) => `debug: {msg: "{{ ${glob} }}"}`), 'include_vars: {dir: vars}'];
+    const payloads = await plan({ 'vars/old.yml': 'x: 1\n', 'site.yml': playOf(writer, ...reads) });
+    expect(payloads.slice(1).map(({ status }) => status)).toEqual(['deferred', 'deferred', 'ready', 'deferred']);
+  });
+
+  it.each([
+    '{file: {path: files, state: absent}, delegate_to: localhost}',
+    '{copy: {src: /build/, dest: files}, delegate_to: localhost}',
+  ])('is unknown anywhere below the folder of %s', async (writer) => {
+    const payloads = await plan({
+      'files/a': 'old',
+      'site.yml': playOf(writer, `debug: {msg: "{{ lookup('file', 'a') }}"}`),
+    });
+    expect(payloads[1].needs).toMatchObject([{ key: 'file:files/a' }]);
+  });
+
   it('starts no rescue', async () => {
     const payloads = await plan({
       'site.yml': playOf('{block: [include_vars: /etc/site.yml], rescue: [command: mend]}'),
@@ -193,6 +334,10 @@ describe('a file that cannot be read here', () => {
   it.each([
     ['{copy: {content: new, dest: made.txt}, delegate_to: localhost}', { 'made.txt': 'old' }],
     ['fetch: {src: /a, dest: made.txt, flat: true}', {}],
+    ['{lineinfile: {name: made.txt, line: new}, delegate_to: localhost}', { 'made.txt': 'old' }],
+    ['synchronize: {mode: pull, src: /a, dest: made.txt}', { 'made.txt': 'old' }],
+    [`{copy: {content: new, dest: made.txt}, delegate_to: "{{ lookup('pipe', 'a') }}"}`, { 'made.txt': 'old' }],
+    [`debug: {msg: "{{ lookup('password', 'made.txt length=9') }}"}`, {}],
     ['{command: ./generate, delegate_to: localhost}', {}],
   ])('is unknown after %s', async (writer, files) => {
     const read = `debug: {msg: "{{ lookup('file', 'made.txt') }} {{ lookup('file', 'other.txt') }}"}`;
@@ -224,6 +369,17 @@ describe('a plugin that is not run', () => {
     };
     const { vars, deferred } = (await ask(files, { op: 'vars' })).hosts.web1;
     expect([vars, Object.keys(deferred)]).toEqual([{ user: 'app' }, ['port']]);
+  });
+
+  it('lets a sops file outrank the plain files of its folder and of later groups', async () => {
+    const files = {
+      hosts: '[a]\nweb1\n[b]\nweb1\n',
+      'ansible.cfg': '[defaults]\nvars_plugins_enabled = host_group_vars,community.sops.sops\n',
+      'group_vars/a/keys.sops.yml': 'port: ENC[AES256_GCM,data:x]\nsops: {mac: x}\n',
+      'group_vars/a/main.yml': 'port: 80\n',
+      'group_vars/b.yml': 'port: 81\n',
+    };
+    expect(Object.keys((await ask(files, { op: 'vars' })).hosts.web1.deferred)).toEqual(['port']);
   });
 
   it('may have any filter, if its file does not list them', async () => {

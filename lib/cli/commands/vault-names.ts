@@ -65,7 +65,7 @@ async function writeVaultNames(options: Options): Promise<void> {
     });
   }
   const project = new Project(files, passwords, () => undefined);
-  const known = earlierNames(files);
+  const known = readVaultNames(files).byPath;
   const found = new Map<string, VaultNames>();
   const locked: VarforgeError[] = [];
   for (const path of vaultFilesIn(files, files.root)) {
@@ -85,16 +85,6 @@ async function writeVaultNames(options: Options): Promise<void> {
   for (const fault of locked) report(diagnosticLines(fault.toDiagnostic(), 'warning'));
   onDisk(VAULT_NAMES_FILE, () => writeFileSync(join(options.project, VAULT_NAMES_FILE), vaultNamesText(found)));
   await print([`Wrote the names in ${counted(found.size, 'vault file')} to ${VAULT_NAMES_FILE}. Commit it.`]);
-}
-
-/** Writing the file again is the cure for a damaged one. */
-function earlierNames(files: ProjectFiles): Map<string, VaultNames> {
-  try {
-    return readVaultNames(files);
-  } catch (error) {
-    if (error instanceof VarforgeError) return new Map();
-    throw error;
-  }
 }
 
 export function vaultNamesCommand(program: Command): void {

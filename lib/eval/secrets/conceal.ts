@@ -1,6 +1,7 @@
 import { type Diagnostic, splitSource } from '../../diagnostics/diagnostic.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { AnswerableNeed } from '../../diagnostics/unknown.js';
+import { UnknownValue } from '../../diagnostics/unknown.js';
 import { readText } from '../../formats/project-files.js';
 import type { Project } from '../../project/project.js';
 import { Dict } from '../../python/dict.js';
@@ -23,6 +24,12 @@ export function concealedNeed(need: AnswerableNeed, project: Project): Answerabl
     name,
     key: `${need.kind === 'file' ? 'file' : name}:${MASK}:${project.fingerprint(need.key)}`,
   };
+}
+
+/** The unknown of an evaluation that read a secret, which may have gone into the name of a fact. */
+export function concealedUnknown(unknown: UnknownValue): UnknownValue {
+  if (!unknown.needs.some((need) => need.kind === 'facts' && need.names)) return unknown;
+  return new UnknownValue(unknown.needs.map((need) => (need.kind === 'facts' ? { ...need, names: undefined } : need)));
 }
 
 function isWrittenInClear(word: string, source: string, project: Project): boolean {

@@ -6,7 +6,11 @@ import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 /** What is known of a name whose template reads something unknown: the fixed text around its holes. */
 export class NamePattern {
-  constructor(private readonly fixed: readonly string[]) {}
+  /** @param joinsPaths Whether the Jinja of a hole puts a path together, so that it stands for more than a word. */
+  constructor(
+    private readonly fixed: readonly string[],
+    readonly joinsPaths = false,
+  ) {}
 
   /** @param preview The value of the name's preview. */
   static of(preview: Value | undefined): NamePattern {
@@ -16,7 +20,9 @@ export class NamePattern {
         : preview === undefined || typeof preview === 'object'
           ? ['', '']
           : [toText(preview)];
-    return new NamePattern(fixed).#trimmed();
+    const marksIn = (text: string): number => text.split(/\/|path_join/).length;
+    const joinsPaths = preview instanceof HoledText && marksIn(preview.text) > marksIn(fixed.join(' '));
+    return new NamePattern(fixed, joinsPaths).#trimmed();
   }
 
   #trimmed(): NamePattern {
@@ -25,6 +31,7 @@ export class NamePattern {
       this.fixed
         .map((run, at) => (at === last ? run.trimEnd() : run))
         .map((run, at) => (at === 0 ? run.trimStart() : run)),
+      this.joinsPaths,
     );
   }
 
@@ -34,7 +41,7 @@ export class NamePattern {
   }
 
   map(change: (fixed: string) => string): NamePattern {
-    return new NamePattern(this.fixed.map(change));
+    return new NamePattern(this.fixed.map(change), this.joinsPaths);
   }
 
   split(separator: string): NamePattern[] {
@@ -44,17 +51,20 @@ export class NamePattern {
       parts.at(-1)?.push(first as string);
       for (const next of rest) parts.push([next]);
     }
-    return parts.map((fixed) => new NamePattern(fixed).#trimmed());
+    return parts.map((fixed) => new NamePattern(fixed, this.joinsPaths).#trimmed());
   }
 
   followedBy(text: string): NamePattern {
-    return new NamePattern([...this.fixed.slice(0, -1), `${this.fixed.at(-1)}${text}`]);
+    return new NamePattern([...this.fixed.slice(0, -1), `${this.fixed.at(-1)}${text}`], this.joinsPaths);
   }
 
   within(folder: NamePattern): NamePattern {
     const [first = '', ...rest] = this.fixed;
     if (first.startsWith('/')) return this;
-    return new NamePattern([...folder.fixed.slice(0, -1), `${folder.fixed.at(-1)}/${first}`, ...rest]);
+    return new NamePattern(
+      [...folder.fixed.slice(0, -1), `${folder.fixed.at(-1)}/${first}`, ...rest],
+      this.joinsPaths || folder.joinsPaths,
+    );
   }
 
   fits(name: string): boolean {

@@ -15,7 +15,7 @@ import { Evaluation } from '../evaluation.js';
 import type { Marked } from '../marks.js';
 import { addMarks, adopt, DATA, hasMark, hasRead, marked, SECRET } from '../marks.js';
 import type { Scope } from '../scope.js';
-import { concealedError } from '../secrets/conceal.js';
+import { concealedError, concealedUnknown } from '../secrets/conceal.js';
 import type { Session } from '../session.js';
 import { View } from './doubts.js';
 import { previewOfSlot } from './previews.js';
@@ -62,7 +62,9 @@ class ScopePreviewer implements Previewer {
 export function watched<T>({ value, thrown, marks }: Marked<T>, { reveal, project }: Session): Watched<T> {
   const isSecret = hasMark(marks, SECRET) && !reveal;
   const { proviso } = marks;
-  if (!thrown || thrown instanceof UnknownValue) return { value, thrown, isSecret, proviso };
+  if (!thrown) return { value, thrown, isSecret, proviso };
+  if (thrown instanceof UnknownValue)
+    return { value, thrown: isSecret ? concealedUnknown(thrown) : thrown, isSecret, proviso };
   if (!(thrown instanceof VarforgeError) || thrown.code === 'limit') throw thrown;
   return { value, thrown: isSecret ? concealedError(thrown, project) : thrown, isSecret, proviso };
 }

@@ -5,7 +5,7 @@ import { OMIT } from '../../formats/omit.js';
 import { Secret, Unknown, VaultText } from '../../formats/source-values.js';
 import { Hole, HoledText } from '../../jinja/preview/hole.js';
 import type { Preview } from '../../jinja/preview/preview.js';
-import { Gaps } from '../../jinja/preview/preview.js';
+import { Gaps, weaker } from '../../jinja/preview/preview.js';
 import { isContainer } from '../../jinja/preview/spoiled.js';
 import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';
@@ -141,7 +141,12 @@ function behind(slot: Slot, gaps: Gaps, session: Session): Value | undefined {
     marked(() => source.evaluate(evaluation, evaluation.run)),
     session,
   );
-  gaps.absorb(evaluation.gaps, ({ fault, certainty }) => ({ fault: source.trace(fault), certainty }));
+  // A variable that may be overridden may never be evaluated.
+  const ceiling = slot instanceof Cell && slot.mayBeOverridden ? 'provisional' : 'sure';
+  gaps.absorb(evaluation.gaps, ({ fault, certainty }) => ({
+    fault: source.trace(fault),
+    certainty: weaker(certainty, ceiling),
+  }));
   gaps.addNeeds(proviso);
   // The template itself was secret, or a secret chose it.
   if (isSecret) return HIDDEN;

@@ -5,6 +5,7 @@ import { type Doubt, doubtTable, needsOf } from '../../eval/unknown/doubts.js';
 import { Unknown } from '../../formats/source-values.js';
 import { type Group, type Host, type Inventory, shortName } from '../../project/inventory/index.js';
 import type { Project } from '../../project/project.js';
+import { isSopsFile } from '../../project/sops.js';
 import { type VarsKind, varsFilesFor } from '../../project/vars-folders.js';
 import { compareText } from '../../python/code-points.js';
 import type { VarsPlugins } from './vars-plugins.js';
@@ -31,6 +32,7 @@ export interface VarsFolders {
 /** The layers that come from the inventory and the files beside it. Hosts with the same groups share theirs. */
 export class InventoryLayers {
   readonly #byLineage = new Map<readonly Group[], { stack: Stack; names: string[] }>();
+  readonly #sopsLayers = new Set<Layer>();
   readonly #fileLayers = new Map<string, Layer[]>();
 
   constructor(
@@ -88,6 +90,8 @@ export class InventoryLayers {
         this.#fileLayers.set(key, layers);
         return layers;
       });
+      // The sops plugin goes through all the groups after the usual one has.
+      files.sort((one, other) => Number(this.#sopsLayers.has(one)) - Number(this.#sopsLayers.has(other)));
       if (!this.plugins) return files;
       return this.plugins.layers(
         'groups',
@@ -108,9 +112,11 @@ export class InventoryLayers {
   }
 
   #files(kind: LayerKind, folder: string, varsKind: VarsKind, name: string, label?: string): Layer[] {
-    return varsFilesFor(this.project, folder, varsKind, name).map(
-      (path) => new Layer(kind, this.project.loadVariables(path), label),
-    );
+    return varsFilesFor(this.project, folder, varsKind, name).map((path) => {
+      const layer = new Layer(kind, this.project.loadVariables(path), label);
+      if (isSopsFile(path, this.project.config)) this.#sopsLayers.add(layer);
+      return layer;
+    });
   }
 
   /** Makes unknown every variable of a group that the host may have joined. */

@@ -3,8 +3,9 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, presumed } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { finalize, revealed } from '../../eval/finalize.js';
+import { finalize, holdsSecret, revealed } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
+import { underSecret } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
@@ -12,6 +13,7 @@ import type { ReadonlyDefinitions } from '../../project/definitions.js';
 import { NO_DEFINITIONS, overlaid, Unopened } from '../../project/definitions.js';
 import type { Play } from '../../project/playbook/play.js';
 import { type Written, writtenList } from '../../project/playbook/shapes.js';
+import type { Project } from '../../project/project.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { variablesOfCandidates } from './candidates.js';
@@ -49,8 +51,13 @@ function firstFound({ value, source }: Written, play: Play, scope: Scope): Layer
   const layerOf = (table: ReadonlyDefinitions): Layer =>
     new Layer('vars-files', proviso.length > 0 ? overlaid([table, new Unopened(proviso)]) : table);
   for (const [index, raw] of candidates.entries()) {
+    let isSecret = false;
     const name = presumed(
-      attempt(session, () => revealed(finalize(scope.bind(raw, 'vars_files')))),
+      attempt(session, () => {
+        const finalized = finalize(scope.bind(raw, 'vars_files'));
+        isSecret = holdsSecret(finalized);
+        return revealed(finalized);
+      }),
       (needs) => {
         proviso = mergeNeeds(proviso, needs);
       },
@@ -63,16 +70,21 @@ function firstFound({ value, source }: Written, play: Play, scope: Scope): Layer
     if (typeof name !== 'string') {
       throw new VarforgeError('type', `a vars_files entry must be a file name, not a ${typeName(name)}`, { source });
     }
-    const paths = name.startsWith('~') ? [name] : foldersOf(play).map((folder) => posix.resolve(folder, name));
-    const path =
-      paths.find((each) => project.files.kind(each) === 'file') ??
-      paths.findLast((each) => project.unopened.mayExist(each));
-    if (path !== undefined) return layerOf(project.loadVariables(path, true));
+    const table = underSecret(isSecret, () => variablesAt(name, play, project));
+    if (table) return layerOf(table);
     missing.push(`'${toText(raw)}'`);
   }
   if (proviso.length > 0) return layerOf(NO_DEFINITIONS);
   project.warn({ code: 'not-found', message: `the vars_files entry ${missing.join(' or ')} names no file`, source });
   return undefined;
+}
+
+function variablesAt(name: string, play: Play, project: Project): ReadonlyDefinitions | undefined {
+  const paths = name.startsWith('~') ? [name] : foldersOf(play).map((folder) => posix.resolve(folder, name));
+  const path =
+    paths.find((each) => project.files.kind(each) === 'file') ??
+    paths.findLast((each) => project.unopened.mayExist(each));
+  return path === undefined ? undefined : project.loadVariables(path, true);
 }
 
 function foldersOf(play: Play): string[] {

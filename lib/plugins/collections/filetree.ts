@@ -6,10 +6,11 @@ import { Lazy } from '../../python/lazy.js';
 import { text } from '../../python/parameter-types.js';
 import { optional, rest } from '../../python/parameters.js';
 import { compileRegex } from '../../python/regex/index.js';
+import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { defineLookup } from '../define.js';
-import { joinPath, locateDirectory } from '../lookups/files.js';
+import { askForListing, joinPath, locateDirectory } from '../lookups/files.js';
 import { textTerms } from '../lookups/options.js';
 
 type State = 'file' | 'directory' | 'link';
@@ -58,8 +59,12 @@ export const filetree = defineLookup({
   params: { terms: rest(), exclude: optional(text()) },
   run({ terms, exclude }, context): Value[] {
     const pattern = exclude ? compileRegex(exclude) : undefined;
-    const found = new Map<string, Dict>();
+    const found = new Map<string, Value>();
     for (const term of textTerms(terms)) {
+      const answered = askForListing(context, 'filetree', term, term, true);
+      for (const entry of answered ?? [])
+        found.set(entry instanceof Dict ? toText(entry.get('path') ?? '') : '', entry);
+      if (answered) continue;
       const name = term.slice(term.lastIndexOf('/') + 1);
       const parent = locateDirectory(context, term.slice(0, term.length - name.length));
       const top = parent && posix.join(parent.path, name);

@@ -24,11 +24,13 @@ export const fileglob = defineFilter({
     context.markData();
     const fixedEnd = pathname.lastIndexOf('/', WILDCARD.exec(pathname)?.index) + 1;
     const fixed = pathname.slice(0, fixedEnd);
+    const [step = ''] = pathname.slice(fixedEnd).split('/');
     const { unopened } = context;
     if (
       fixed.startsWith('~') ||
       unopened.isOutOfReach(posix.resolve(files.root, fixed)) ||
-      unopened.isWritten(posix.resolve(files.root, pathname))
+      unopened.isWritten(posix.resolve(files.root, pathname)) ||
+      unopened.entriesOf(posix.resolve(files.root, fixed)).some((path) => matchesWildcard(posix.basename(path), step))
     ) {
       return context.answer({ kind: 'file', name: pathname, key: `fileglob:${pathname}` });
     }

@@ -1,12 +1,14 @@
+import { posix } from 'node:path';
 import type { AnswerableNeed } from '../../diagnostics/unknown.js';
 import { Dict } from '../../python/dict.js';
 import { rest, restKeywords } from '../../python/parameters.js';
 import { isTruthy } from '../../python/protocols.js';
 import { splitlines } from '../../python/strings.js';
-import { toRepr } from '../../python/text.js';
+import { toRepr, toText } from '../../python/text.js';
 import type { Keywords, Value } from '../../python/values.js';
 import type { PluginContext } from '../context.js';
 import { type AnsiblePlugin, defineLookup } from '../define.js';
+import { candidatePaths } from '../search-path.js';
 import { runsSecretStore } from './secret-stores.js';
 
 const params = { terms: rest(), options: restKeywords() };
@@ -24,12 +26,27 @@ interface Answered extends Pick<AnswerableNeed, 'kind' | 'name'> {
   readonly isPython?: boolean;
   /** Whether the answer to a call with these terms is a secret. */
   isSecret?(terms: readonly Value[]): boolean;
+  /** The file that a call with this term makes, if it is not there. */
+  makes?(term: string): string;
   /** Whether an answer that is text stands for its lines. */
   splitsLines?(options: Keywords): boolean;
 }
 
+function noteMade(context: PluginContext, name: string): void {
+  const paths = candidatePaths(context, 'files', name).map((path) => posix.normalize(path));
+  if (!paths.some((path) => context.files.kind(path))) context.unopened.noteWrite({ paths: paths.slice(-1) });
+}
+
 /** A lookup that only the caller can answer. A list is taken as all its results, and anything else as the only one. */
-export function answeredLookup({ kind, name, summary, isPython, isSecret, splitsLines }: Answered): AnsiblePlugin {
+export function answeredLookup({
+  kind,
+  name,
+  summary,
+  isPython,
+  isSecret,
+  makes,
+  splitsLines,
+}: Answered): AnsiblePlugin {
   return defineLookup({
     name,
     summary,
@@ -43,6 +60,7 @@ export function answeredLookup({ kind, name, summary, isPython, isSecret, splits
         options: new Dict(options),
         secret: isSecret?.(terms) || undefined,
       });
+      if (makes) for (const term of terms) noteMade(context, makes(toText(term)));
       const call = { kind: 'lookup', name, args: terms, keywords: options } as const;
       const answer = isPython ? context.callPython(call, need) : context.answer(need());
       context.markData();
@@ -75,5 +93,6 @@ export const SIDE_EFFECT_LOOKUPS: readonly AnsiblePlugin[] = [
     name: 'password',
     summary: 'Deferred, since it writes a file; the answer counts as a secret.',
     isSecret: () => true,
+    makes: (term: string) => term.replace(/ +\w+=.*/s, ''),
   },
 ].map((lookup) => answeredLookup({ kind: 'lookup', ...lookup }));

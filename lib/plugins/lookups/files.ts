@@ -19,13 +19,26 @@ export function askForListing(
   lookup: string,
   term: string,
   directory: string,
+  isDeep = false,
 ): Value[] | undefined {
   const { files, unopened } = context;
   const paths = candidatePaths(context, 'files', directory).map((path) => posix.normalize(path));
   const pattern = term.slice(directory.length);
-  const isWritten = paths.some((path) => unopened.isWritten(posix.join(path, pattern)));
+  const isUnseenIn = (folder: string): boolean =>
+    unopened.entriesOf(folder).some((path) => isDeep || matchesWildcard(posix.basename(path), pattern)) ||
+    (isDeep &&
+      files
+        .list(folder)
+        .map((name) => posix.join(folder, name))
+        .some(
+          (path) =>
+            files.realPath(path) === posix.join(files.realPath(folder), posix.basename(path)) && isUnseenIn(path),
+        ));
+  const isUnseen = paths.some(
+    (path) => unopened.isWritten(posix.join(path, pattern)) || isUnseenIn(path.replace(/\/$/, '')),
+  );
   if (
-    !isWritten &&
+    !isUnseen &&
     (paths.some((path) => files.list(path).length > 0) || !paths.some((path) => unopened.isOutOfReach(path)))
   )
     return undefined;

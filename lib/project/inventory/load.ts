@@ -111,10 +111,11 @@ function sourceFiles(project: Project, source: string): string[] {
 
 function filesOf(project: Project, path: string): string[] {
   const kind = project.files.kind(path);
+  if (kind !== 'file' && isInside(project.files.root, path) && project.unopened.isOutOfReach(path)) return [path];
   if (kind === undefined) throw missingSource(project, path);
   if (kind === 'file') return [path];
   checkDeadline();
-  const names = project.files.list(path).filter((name) => !isPassedOver(project.config, name));
+  const names = project.unopened.list(path).filter((name) => !isPassedOver(project.config, name));
   return nested(() => names.flatMap((name) => filesOf(project, posix.join(path, name))));
 }
 

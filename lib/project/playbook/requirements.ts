@@ -2,14 +2,15 @@ import { posix } from 'node:path';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import type { ProjectFiles } from '../../formats/project-files.js';
+import { isInside } from '../../formats/project-files.js';
 import { writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import type { Project } from '../project.js';
 
-const REQUIREMENTS_FILE = /(?:requirements|galaxy|^roles|^ansible[-_]?roles).*\.ya?ml$/i;
-const SKIPPED_FOLDER = /^(?:\..*|node_modules|venv|files|templates|(?:group|host)_vars|ansible_collections)$/;
-const DEEPEST_FOLDER = 3;
+const REQUIREMENTS_FILE = /(?:requirements|galaxy|^roles|^dependencies|^ansible[-_]?roles).*\.ya?ml$/i;
+const SKIPPED_FOLDER = /^(?:\..*|node_modules|venv|files|templates|tasks|(?:group|host)_vars|ansible_collections)$/;
+const DEEPEST_FOLDER = 6;
 
 export function isRequirementsFile(path: string): boolean {
   return REQUIREMENTS_FILE.test(posix.basename(path)) || /requirements$/.test(posix.dirname(path));
@@ -30,7 +31,7 @@ export function installedName(spec: string): string {
 }
 
 function namesIn(project: Project, path: string, visited: Set<string>): string[] {
-  if (visited.has(path)) return [];
+  if (visited.has(path) || project.files.kind(path) !== 'file') return [];
   visited.add(path);
   let data: Value;
   try {
@@ -59,4 +60,18 @@ export function requiredRoles(project: Project): ReadonlySet<string> {
       requirementsFiles(project.files, project.files.root, 0).flatMap((path) => namesIn(project, path, visited)),
     );
   });
+}
+
+/** The required role that would be installed at or above a path, and is not. */
+export function absentRoleAt(project: Project, path: string): string | undefined {
+  const { files, config } = project;
+  const folders = project.keep('role folders', () =>
+    [posix.join(files.root, 'roles'), ...config.get('DEFAULT_ROLES_PATH')]
+      .map((folder) => posix.resolve(files.root, folder))
+      .filter((folder) => isInside(files.root, folder)),
+  );
+  const home = folders.find((folder) => path.startsWith(`${folder}/`));
+  const name = home && path.slice(home.length + 1).split('/', 1)[0];
+  if (!name || folders.some((folder) => files.kind(`${folder}/${name}`))) return undefined;
+  return requiredRoles(project).has(name) ? name : undefined;
 }

@@ -66,7 +66,7 @@ function isDeclared(name: string, folders: readonly string[], search: RoleSearch
   return !isNearMiss && config.isSet('DEFAULT_ROLES_PATH') && config.get('DEFAULT_ROLES_PATH').some(isElsewhere);
 }
 
-export function findRole(name: string, source: Source, search: RoleSearch): RolePlace {
+export function findRole(name: string, source: Source, search: RoleSearch, isRequired = false): RolePlace {
   const inCollection = findInCollections(name, search);
   if (inCollection) return inCollection;
 
@@ -90,7 +90,7 @@ export function findRole(name: string, source: Source, search: RoleSearch): Role
   }
   const readable = [own, ...later];
   const known = readable.flatMap((folder) => files.list(folder));
-  if (isDeclared(name, readable, search, didYouMean(name, known) !== undefined)) throw absent(name);
+  if (isRequired || isDeclared(name, readable, search, didYouMean(name, known) !== undefined)) throw absent(name);
   const searched = [...new Set(readable)].map((folder) => project.relative(folder)).join(', ');
   throw new VarforgeError('not-found', `the project has no role '${name}'`, {
     source,

@@ -15,6 +15,7 @@ import type { Project } from '../project.js';
 import { findVarsFiles } from '../vars-folders.js';
 import { variablesIn } from './inheritance.js';
 import { ROLE_KEYWORDS } from './keywords.js';
+import { installedName } from './requirements.js';
 import { findRole, type RolePlace, type RoleSearch } from './role-search.js';
 import { type Written, written, writtenDict, writtenList, wrongShape } from './shapes.js';
 
@@ -56,6 +57,8 @@ export interface RoleMention {
   readonly entryVariables: ReadonlyDefinitions;
   /** Set where `name` is a template that cannot be known. */
   readonly unknownName?: UnknownValue;
+  /** Set where the mention itself says where the role is installed from. */
+  readonly isDeclared?: boolean;
   /** Only for an include or import. */
   readonly included?: {
     readonly from: ReadonlyMap<RolePart, string>;
@@ -76,6 +79,21 @@ function nameOf(name: Written, loading: RoleLoading): Pick<RoleMention, 'name' |
     if (error instanceof UnknownValue) return { name: toText(name.value), unknownName: error };
     throw error;
   }
+}
+
+/** A dependency may be written as `ansible-galaxy` installs it, which also declares it. */
+function dependencyOf(entry: Written, loading: RoleLoading): RoleMention {
+  const { value, source = '' } = entry;
+  const field = (key: string): string | undefined => (value instanceof Dict ? writtenText(value.get(key)) : undefined);
+  const src = field('src') ?? (writtenText(value)?.includes(',') ? writtenText(value) : undefined);
+  if (src === undefined)
+    return { ...mentionOf(entry, loading), isDeclared: value instanceof Dict && value.has('version') };
+  const isNamed = (field('role') ?? field('name')) !== undefined;
+  const mapping = new LocatedDict(source);
+  if (!isNamed) mapping.setAt('role', installedName(src), source);
+  if (value instanceof LocatedDict)
+    for (const [key, each] of value.entries()) mapping.setAt(key, each, value.sourceOf(key));
+  return { ...mentionOf({ value: mapping, source }, loading), isDeclared: true };
 }
 
 export function mentionOf({ value: entry, source = '' }: Written, loading: RoleLoading): RoleMention {
@@ -168,7 +186,7 @@ function unopenedRole(mention: RoleMention, { playbookFolder }: RoleLoading, nee
 
 function readRole(mention: RoleMention, loading: RoleLoading, dependents: readonly RolePlace[]): Role {
   const { project } = loading;
-  const place = findRole(mention.name, mention.source, loading);
+  const place = findRole(mention.name, mention.source, loading, mention.isDeclared);
   if (dependents.some(({ path }) => path === place.path)) {
     const circle = [...dependents, place].map(({ fullName }) => fullName).join(' > ');
     throw new VarforgeError('syntax', `roles depend on each other in a circle: ${circle}`, { source: mention.source });
@@ -199,7 +217,7 @@ function readRole(mention: RoleMention, loading: RoleLoading, dependents: readon
     taskFile: partFiles(project, place, 'tasks', mention)[0],
     handlerFile: partFiles(project, place, 'handlers', mention)[0],
     dependencies: writtenList(meta, 'dependencies').map((entry) =>
-      loadRole(mentionOf(entry, loading), inner, [...dependents, place]),
+      loadRole(dependencyOf(entry, loading), inner, [...dependents, place]),
     ),
     collections,
     argumentSpec: spec && written(spec, 'options'),

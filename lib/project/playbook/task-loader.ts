@@ -81,8 +81,7 @@ export class TaskLoader {
     return groups;
   }
 
-  /** The tasks that `include_tasks` or `import_tasks` brings. */
-  includedFile(name: string, inherited: Inherited, { source, action }: Task): Node[] {
+  pathOfIncluded(name: string, inherited: Inherited, { source, action }: Task): string {
     const search: TaskSearch = {
       files: this.loading.project.files,
       unopened: this.loading.project.unopened,
@@ -91,9 +90,14 @@ export class TaskLoader {
       isImport: action.name === 'import_tasks',
       folder: this.keywords === HANDLER_KEYWORDS ? 'handlers' : 'tasks',
     };
+    return findTaskFile(name, search, source);
+  }
+
+  /** The tasks that `include_tasks` or `import_tasks` brings. */
+  includedFile(name: string, inherited: Inherited, task: Task): Node[] {
     const includeFolders = [posix.dirname(name), ...inherited.includeFolders];
-    return orUnopened('import_tasks', name, { inherited, source }, () =>
-      this.#file(findTaskFile(name, search, source), { ...inherited, includeFolders }),
+    return orUnopened('import_tasks', name, { inherited, source: task.source }, () =>
+      this.#file(this.pathOfIncluded(name, inherited, task), { ...inherited, includeFolders }),
     );
   }
 
@@ -147,9 +151,11 @@ export class TaskLoader {
     );
 
     // Every use of a role brings its handlers anew, and the latest win their names (shared-dependency-handlers).
-    const tasks = orUnopened('import_role', role.fullName, { inherited, source: role.source }, () => {
+    const part = (load: () => Node[]): Node[] =>
+      orUnopened('import_role', role.fullName, { inherited, source: role.source }, load);
+    handlers.push(...this.handlerGroups(part(() => this.forHandlers().#file(role.handlerFile, inherited))));
+    const tasks = part(() => {
       if (role.unopened) throw new UnknownValue(role.unopened);
-      handlers.push(...this.handlerGroups(this.forHandlers().#file(role.handlerFile, inherited)));
       return [...argumentCheck(role, inherited), ...this.#file(role.taskFile, inherited)];
     });
     if (role.unopened) this.loading.plugins.addUnopenedRole();

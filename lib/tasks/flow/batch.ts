@@ -11,6 +11,8 @@ import type { Runner } from './runner.js';
 export interface Position {
   readonly path: string;
   readonly isRescued: boolean;
+  /** Stands for the tasks of the innermost block that has a `rescue`. */
+  readonly rescued?: object | undefined;
   /** Tags do not apply to handlers, nor to what they include. */
   readonly inHandler: boolean;
   /** Stands for the innermost role's body. */

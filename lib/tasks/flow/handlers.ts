@@ -73,7 +73,8 @@ export class Notifications {
       const key = this.#namesOf(handler)[0] ?? handler;
       if (!listeners.has(key)) listeners.set(key, handler);
     }
-    const found = [...named, ...listeners.values()];
+    // A file of handlers that cannot be read may have any name or topic.
+    const found = [...named, ...listeners.values(), ...latestFirst.filter(({ unopened }) => unopened)];
     this.#found.set(name, found);
     return found;
   }

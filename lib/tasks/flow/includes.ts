@@ -1,11 +1,12 @@
 import { checkLimit } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
-import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
+import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { encodeValue } from '../../eval/encode.js';
+import { encodeValue, MASK } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
+import { underSecret } from '../../eval/marks.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
 import { needsIn } from '../../eval/unknown/partly-known.js';
 import { type Definitions, NO_DEFINITIONS } from '../../project/definitions.js';
@@ -14,7 +15,9 @@ import { type Inherited, inheritBlock, withVariables } from '../../project/playb
 import { BLOCK_KEYWORDS, checkKeywords } from '../../project/playbook/keywords.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import { MissingRolePart } from '../../project/playbook/role.js';
+import { findRole, type RoleSearch } from '../../project/playbook/role-search.js';
 import { writtenDict } from '../../project/playbook/shapes.js';
+import { unopenedTask } from '../../project/playbook/task.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
@@ -70,7 +73,7 @@ export class Includes {
     const proviso = mergeNeeds(invocation.proviso, [...args.provisional.values()].reduce(mergeNeeds, NO_NEEDS));
     const { values, slots } = args;
     if (values.size > 0 && (draft.isClean || slots?.keys().every((key) => values.has(key)))) {
-      this.#join(runner, invocation, withoutSecrets(values) as Dict, loopVariables, invocation.doubt);
+      this.#join(runner, invocation, values, loopVariables, invocation.doubt);
       if (proviso.length > 0) this.#presumed.push([runner, proviso]);
     } else this.#addUnknown(runner, invocation, args, loopVariables);
     return payload.status !== 'ready';
@@ -80,19 +83,12 @@ export class Includes {
   #addUnknown(runner: Runner, invocation: Invocation, args: Arguments, loopVariables: Definitions | undefined): void {
     const { payload, draft } = invocation;
     const isOpen = (file: string): boolean => draft.task.inherited.files.includes(file);
-    const { project, topFolder } = this.batch.loading;
     if (payload.action === 'include_tasks') {
       const files = candidateTaskFiles(args, draft).filter((file) => !isOpen(file));
       for (const file of files) this.#join(runner, invocation, Dict.of({ file }), loopVariables, payload.needs, files);
     } else if (!isOpen(payload.source)) {
-      const search = {
-        project,
-        topFolder,
-        playbookFolder: this.batch.scopes.play.folder,
-        collections: draft.task.inherited.collections,
-      };
       // A candidate may be the very role that holds this include, so the include itself counts as open.
-      for (const role of candidateRoles(args, draft, search))
+      for (const role of candidateRoles(args, draft, this.#roleSearch()))
         this.#join(runner, invocation, role, loopVariables, payload.needs, [payload.source]);
     }
     this.#unsure.push([
@@ -105,11 +101,12 @@ export class Includes {
   #join(
     runner: Runner,
     invocation: Invocation,
-    args: Dict,
+    given: Dict,
     loopVariables: Definitions | undefined,
     doubt: readonly Need[],
     candidates: readonly string[] = [],
   ): void {
+    const args = withoutSecrets(given) as Dict;
     const { task, run } = this.step;
     const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (needsIn(raw).length > 0 ? null : raw));
     let key = encodeValue([args, ...values, ...appliedValues(invocation.draft)], true);
@@ -121,13 +118,13 @@ export class Includes {
     const { project } = run.fleet.session;
     const needsLabel = task.loop !== undefined || candidates.length > 0;
     const inclusion = this.#inclusions.get(key) ?? {
-      content: this.#load(args, loopVariables, invocation, doubt, candidates),
+      content: this.#load(given, loopVariables, invocation, doubt, candidates),
       handlers: handlers.slice(handlersBefore).flat(),
       label: needsLabel
         ? project
             .fingerprint(
               key.replaceAll(project.files.root, ''),
-              holdsSecret([invocation.payload.args ?? null, ...values]),
+              holdsSecret([given, invocation.payload.args ?? null, ...values]),
             )
             .slice(0, 8)
         : undefined,
@@ -165,7 +162,7 @@ export class Includes {
 
   /** A file that is missing fails the host. One that does not parse stops the whole run, if it is surely read. */
   #load(
-    args: Dict,
+    given: Dict,
     loopVariables: Definitions | undefined,
     { payload }: Invocation,
     doubt: readonly Need[],
@@ -175,22 +172,51 @@ export class Includes {
     const { project, reveal } = run.fleet.session;
     const plain = new TaskLoader({ ...this.batch.loading, loaded: { count: 0 } }, this.batch.scopes.play);
     const loader = this.position.inHandler ? plain.forHandlers() : plain;
+    const args = withoutSecrets(given) as Dict;
+    const isSecret = !reveal && holdsSecret([given, payload.args ?? null]);
     try {
       const outer = this.#inherited(loopVariables);
       const inherited = { ...outer, files: [...outer.files, ...candidates] };
       checkLimit('includeDepth', inherited.folders.length);
+      const standIn = isSecret ? this.#secretStandIn(args, inherited, loader) : undefined;
+      if (standIn) return [standIn];
       if (task.action.name === 'include_tasks') return loader.includedFile(includedFileName(args), inherited, task);
       const needs = doubt.length > 0 ? doubt : undefined;
       return loader.includedRole(task, roleOptions(args, false), inherited, { needs, loopVariables });
     } catch (error) {
       if (!(error instanceof VarforgeError)) throw error;
       const located = error.locatedAt(task.source);
-      const fault = holdsSecret(payload.args ?? null) && !reveal ? concealedError(located, project) : located;
+      const fault = isSecret ? concealedError(located, project) : located;
       if (error.code === 'limit' && payload.status !== 'deferred') throw fault;
       const isFatal = error.code !== 'not-found' || error instanceof MissingRolePart;
       if (isFatal && payload.status !== 'deferred') run.policy.onFatal(fault);
       return fault;
     }
+  }
+
+  /** What stands for a file or role that cannot be opened would show its name, and so would its needs. */
+  #secretStandIn(args: Dict, inherited: Inherited, loader: TaskLoader): Task | undefined {
+    const { task } = this.step;
+    const { project } = this.batch.loading;
+    const isFile = task.action.name === 'include_tasks';
+    try {
+      underSecret(true, () =>
+        isFile
+          ? project.readBytes(loader.pathOfIncluded(includedFileName(args), inherited, task))
+          : findRole(roleOptions(args, false).name, task.source, this.#roleSearch()),
+      );
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof UnknownValue)) throw error;
+      const needs = error.needs.map((need) => (need.kind === 'role' ? { ...need, name: MASK } : need));
+      return unopenedTask(isFile ? 'import_tasks' : 'import_role', MASK, needs, { inherited, source: task.source });
+    }
+  }
+
+  #roleSearch(): RoleSearch {
+    const { loading, scopes } = this.batch;
+    const { collections } = this.step.task.inherited;
+    return { project: loading.project, topFolder: loading.topFolder, playbookFolder: scopes.play.folder, collections };
   }
 
   *follow(): Walk {

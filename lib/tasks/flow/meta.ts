@@ -3,6 +3,7 @@ import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { didYouMean } from '../../diagnostics/suggest.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds } from '../../diagnostics/unknown.js';
+import { addProviso } from '../../eval/session.js';
 import { HostFacts } from '../../hosts/host-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
@@ -120,7 +121,12 @@ export function* runMeta(batch: Batch, task: Task, runners: readonly Runner[], p
     const { payload, draft, proviso } = invocation;
     const doubt = mergeNeeds(invocation.doubt, proviso);
     if (invocation.refutedBy !== undefined) {
-      if (proviso.length > 0) emitProvisionalSkip(batch, invocation, action.isCollective ? batch.runners : [runner]);
+      if (proviso.length === 0) continue;
+      emitProvisionalSkip(batch, invocation, action.isCollective ? batch.runners : [runner]);
+      if (name === 'end_host') {
+        addProviso(batch.run.fleet.session, 'roster', proviso);
+        batch.rosterChanged();
+      }
       continue;
     }
     const [fault] = doubt.length === 0 ? draft.faults : [];

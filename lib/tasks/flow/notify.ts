@@ -18,7 +18,8 @@ export function notifyHandlers(
   const { task, run } = invocation.step;
   const [written] = task.inherited.settings.get('notify') ?? [];
   if (task.unopened && invocation.refutedBy === undefined) {
-    for (const handler of batch.notifications.all) batch.notifications.add(handler, runner, invocation.payload.needs);
+    for (const handler of batch.notifications.all)
+      if (handler !== task) batch.notifications.add(handler, runner, invocation.payload.needs);
   }
   if (
     !written ||

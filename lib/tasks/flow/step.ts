@@ -1,5 +1,5 @@
 import { checkLimit } from '../../diagnostics/budget.js';
-import { mergeNeeds, NO_NEEDS } from '../../diagnostics/unknown.js';
+import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { addProviso, observed } from '../../eval/session.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Host } from '../../project/inventory/index.js';
@@ -38,6 +38,15 @@ interface Report {
   readonly mishap: Mishap | undefined;
   /** Those who get its result and its facts. */
   readonly receivers: readonly string[];
+}
+
+/** A task that a fact may fail is, before a `rescue`, the playbook's way of branching on that fact. */
+function needsOfGuard({ payload, draft, step }: Invocation): readonly Need[] {
+  const { action, status } = payload;
+  if (status !== 'deferred' || flagAsWritten(step.task, 'ignore_errors')) return NO_NEEDS;
+  const needs =
+    action === 'include_vars' ? draft.needs : action === 'assert' || action === 'fail' ? payload.needs : NO_NEEDS;
+  return needs.filter(({ kind }) => kind === 'facts');
 }
 
 /** One task for all the hosts that reach it together. */
@@ -138,6 +147,9 @@ class TaskStep {
   #noteFailure(runner: Runner, outcome: TaskOutcome, mishap: Mishap | undefined): void {
     const mayHaveFailed = ({ failed, result }: Outcome): boolean => failed || result instanceof Unknown;
     if (this.step.run.policy.onFailure === 'go-on' && outcome.invocations.some(mayHaveFailed)) runner.stumbles++;
+    if (this.position.rescued && this.step.run.policy.onFailure === 'halt')
+      for (const { invocation } of outcome.invocations)
+        runner.beginDoubt(this.position.rescued, needsOfGuard(invocation));
     if (!mishap || mishap.isIgnored) return;
     // If the task was not to run after all, the host has not failed.
     const { proviso } = mishap.outcome.invocation;

@@ -62,17 +62,23 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
   // One that tags leave empty rescues nothing (rescue-left-out-by-tags).
   const hasRescue = block.rescue.length > 0 && mainTasks(block.rescue).some((task) => isWanted(batch, task, position));
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
-  yield* walk(batch, block.tasks, runners, { ...position, isRescued: position.isRescued || hasRescue });
+  const extent = {};
+  yield* walk(batch, block.tasks, runners, hasRescue ? { ...position, isRescued: true, rescued: extent } : position);
   if (hasRescue) {
+    const doubts = new Map<Runner, readonly Need[]>();
+    for (const [index, runner] of runners.entries()) {
+      const { name: host } = runner;
+      const needs: readonly Need[] =
+        runner.stumbles === stumbles[index]
+          ? runner.doubtOf(extent)
+          : [{ kind: 'result', id: `${host}/${position.path}`, host, source: batch.scopes.play.source }];
+      if (needs.length > 0 && !isFailing(runner)) doubts.set(runner, needs);
+      runner.endDoubt(extent);
+    }
     const rescued = runners.filter((runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, outer));
     for (const runner of rescued) runner.halt = undefined;
     yield* walk(batch, block.rescue, rescued, within(position, 'rescue'));
-    yield* exploreRescue(
-      batch,
-      block,
-      runners.filter((runner, index) => runner.stumbles !== stumbles[index]),
-      position,
-    );
+    yield* exploreRescue(batch, block, doubts, position);
   }
   if (block.always.length === 0) return;
   const failing = runners.filter((runner) => isFailing(runner) && takesSection(runner, outer));
@@ -86,18 +92,18 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
   }
 }
 
-/** For a host that went on after a failure, the `rescue` is something that may run too. */
-function* exploreRescue(batch: Batch, block: Block, runners: readonly Runner[], position: Position): Walk {
+/** For a host that went on after a failure, or that may have failed, the `rescue` is something that may run too. */
+function* exploreRescue(
+  batch: Batch,
+  block: Block,
+  doubts: ReadonlyMap<Runner, readonly Need[]>,
+  position: Position,
+): Walk {
   const inner = within(position, 'rescue');
-  const doubts = new Map<Runner, readonly Need[]>();
-  for (const runner of runners) {
-    const needs: Need[] = [
-      { kind: 'result', id: `${runner.name}/${position.path}`, host: runner.name, source: batch.scopes.play.source },
-    ];
+  for (const [runner, needs] of doubts) {
     const layer = batch.run.fleet.layerToChange(runner.name, 'set-fact');
     for (const name of ['ansible_failed_task', 'ansible_failed_result'])
       layer.define(name, { raw: new Unknown(needs) });
-    doubts.set(runner, needs);
   }
   yield* underDoubt(doubts, (hosts) => walk(batch, block.rescue, hosts, inner));
 }

@@ -69,14 +69,22 @@ function filesInFolder(args: Dict, draft: Draft): string[] {
   const extensions = listOption(args, 'extensions', ['yaml', 'yml', 'json']);
   const ignored = listOption(args, 'ignore_files', []).map((pattern) => compileRegex(`${pattern}$`));
   const wanted = compileRegex(toText(args.get('files_matching') ?? ''));
-  const paths = foldersFrom(project.files, folder, Number(asInteger(args.get('depth') ?? 0n, 'depth')))
+  const { files, unopened } = project;
+  const paths = foldersFrom(files, folder, Number(asInteger(args.get('depth') ?? 0n, 'depth')))
     .sort(compareText)
-    .flatMap((each) => entriesOf(project.files, each, 'file'));
+    .flatMap((each) => {
+      const unseen = unopened.entriesOf(each).filter((path) => unopened.mayExist(path));
+      return [...new Set([...entriesOf(files, each, 'file'), ...unseen])].sort(compareText);
+    });
   return paths.filter((path) => {
     const name = posix.basename(path);
+    const isUnseen = files.kind(path) !== 'file';
+    // It may be a folder of more files.
+    if (isUnseen && posix.extname(name) === '') return true;
     if (!wanted.search(name) || ignored.some((pattern) => pattern.search(name))) return false;
     if (extensions.includes(posix.extname(name).slice(1))) return true;
-    if (asBoolean(args.get('ignore_unknown_extensions') ?? false, 'ignore_unknown_extensions')) return false;
+    if (isUnseen || asBoolean(args.get('ignore_unknown_extensions') ?? false, 'ignore_unknown_extensions'))
+      return false;
     const hint = 'Set ignore_unknown_extensions, or add to extensions.';
     throw new VarforgeError('type', `'${project.relative(path)}' has none of the extensions ${extensions.join(', ')}`, {
       hint,
