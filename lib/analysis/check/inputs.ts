@@ -10,7 +10,8 @@ import type { Vocabulary } from './vocabulary.js';
 const READS_COMMAND_LINE =
   /\bansible_(?:limit|run_tags|play_hosts\w*|play_batch)\b|\(\s*['"](?:ansible\.builtin\.)?env['"]/;
 const TESTED_NAME = /(?<![\w.])(\w+)\s*(?:is +(?:not +)?(?:un)?defined|\|\s*(?:default|d)\b)/g;
-const HINT = 'The playbook seems to need -e or -l. List it with them under `targets` in varforge.yml.';
+const HINT =
+  'The playbook seems to need -e, -l or an environment variable. Its -e and -l belong under `targets` in varforge.yml.';
 
 /**
  * What a playbook must be given on the command line. Where `--all` has found it, nobody has said how it is run,

@@ -2,7 +2,7 @@ import type { ExplainedDefinition, Explanation } from '../../analysis/responses.
 import type { Value } from '../../python/values.js';
 import { styled } from '../terminal.js';
 import { needsText, setbackLines } from './diagnostics.js';
-import { isUnopenedSource, withHolesMarked } from './missing-inputs.js';
+import { needsToName, withHolesMarked } from './missing-inputs.js';
 import { duration, indented, safe, shortened, tree } from './text.js';
 import { inline, labelled } from './values.js';
 
@@ -29,7 +29,7 @@ function outcomeLines(
       ...withHolesMarked(labelled(`${label} =`, preview)),
       `  ${styled('yellow', 'deferred')}, ${needsText(deferred)}`,
     ];
-  if (deferred && preview !== undefined && deferred.every(isUnopenedSource))
+  if (deferred && preview !== undefined && needsToName(deferred, preview).length === 0)
     return [`${label} = ${shortened(inline(preview), LONGEST_VALUE)} ${styled('dim', '(provisional)')}`];
   if (deferred) return setbackLines(`${label}:`, { deferred });
   if (value === undefined) return [`${label}: omitted`];

@@ -1,7 +1,9 @@
 import { splitSource } from '../../diagnostics/diagnostic.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import type { Value } from '../../python/values.js';
 import { styled } from '../terminal.js';
 import { counted, safe, someOf } from './text.js';
+import { inline } from './values.js';
 
 const ADVICE = {
   vault: 'give the vault password (--vault-password-file)',
@@ -14,11 +16,20 @@ const ADVICE = {
   file: 'give the files that cannot be read here (--trust or --answers)',
 } as const satisfies Record<Need['kind'], string>;
 
+const HOLE = /\{\{.*?\}\}|\{%.*?%\}/g;
+
 type Kind = keyof typeof ADVICE;
 
 /** A source that could not be opened, and may have overridden almost anything. It is named once, at the end. */
-export function isUnopenedSource(need: Need): boolean {
+function isUnopenedSource(need: Need): boolean {
   return need.kind === 'vault' || need.kind === 'role' || (need.kind === 'plugin' && !('key' in need));
+}
+
+/** The needs to name beside a preview. There are none if it is provisional: whole, unless an unopened source overrides it. */
+export function needsToName(needs: readonly Need[], preview: Value | undefined): readonly Need[] {
+  const awaited = needs.filter((need) => !isUnopenedSource(need));
+  if (awaited.length > 0) return awaited;
+  return preview === undefined || inline(preview).search(HOLE) >= 0 ? needs : [];
 }
 
 /** Counts what the deferred payloads or variables of one answer wait for, to say what would help the most. */
@@ -28,14 +39,16 @@ export class MissingInputs {
 
   constructor(private readonly unit: 'payload' | 'variable') {}
 
-  add(needs: readonly Need[]): void {
+  add(needs: readonly Need[], preview: Value | undefined): void {
     const key = [...new Set(needs.map(({ kind }) => kind))].sort().join();
     this.#countByKinds.set(key, (this.#countByKinds.get(key) ?? 0) + 1);
-    this.addSources(needs);
+    this.addSources(needs, preview);
   }
 
-  addSources(needs: readonly Need[]): void {
-    for (const need of needs.filter(isUnopenedSource))
+  /** Keeps the sources for the last lines, unless they are named beside the preview. */
+  addSources(needs: readonly Need[], preview: Value | undefined): void {
+    const named = needsToName(needs, preview);
+    for (const need of needs.filter((each) => !named.includes(each)))
       this.#sources.add('source' in need ? splitSource(need.source).path : `the role ${'name' in need && need.name}`);
   }
 
@@ -83,5 +96,5 @@ export class MissingInputs {
 
 /** Colours the Jinja that stands for what is not known. */
 export function withHolesMarked(lines: readonly string[]): string[] {
-  return lines.map((line) => line.replace(/\{\{.*?\}\}|\{%.*?%\}/g, (hole) => styled('yellow', hole)));
+  return lines.map((line) => line.replace(HOLE, (hole) => styled('yellow', hole)));
 }

@@ -4,7 +4,7 @@ import type { Payload, PreviewedPayload } from '../../service/protocol/responses
 import { styled } from '../terminal.js';
 import { diagnosticLines, needsText } from './diagnostics.js';
 import type { HostLabels } from './host-labels.js';
-import { isUnopenedSource, MissingInputs, withHolesMarked } from './missing-inputs.js';
+import { MissingInputs, needsToName, withHolesMarked } from './missing-inputs.js';
 import { counted, indented, quotedLines, safe, shortened } from './text.js';
 import { inline, labelled, recordLines } from './values.js';
 
@@ -17,10 +17,16 @@ export interface PlanStyle {
   readonly verbose?: boolean | undefined;
 }
 
-/** To a reader, a payload that waits only for unopened sources is as good as known. */
-function statusOf({ status, needs = [], preview }: Payload<Value>): keyof typeof COLOURS {
+/** The parts of a payload's preview that may have holes. A condition that cannot be judged is one. */
+function previewedParts({ preview }: Payload<Value>): Value {
+  const { args = {}, environment = {}, content = null, loop = null, when = [] } = preview ?? {};
+  return [Dict.of(args), Dict.of(environment), content, loop, ...when.map((condition) => `{{ ${condition} }}`)];
+}
+
+function statusOf(payload: Payload<Value>): keyof typeof COLOURS {
+  const { status, needs = [], preview } = payload;
   if (preview?.skipped) return 'skipped';
-  return status === 'deferred' && needs.every(isUnopenedSource) ? 'provisional' : status;
+  return status === 'deferred' && needsToName(needs, previewedParts(payload)).length === 0 ? 'provisional' : status;
 }
 
 function targetLines({ connection, become, targetVars = {} }: PreviewedPayload<Value>): string[] {
@@ -39,7 +45,7 @@ function detailLines(payload: Payload<Value>, { verbose }: PlanStyle): string[] 
   const shown = { ...payload, ...preview };
   const { args = {}, environment = {}, content, loop, when = [] } = shown;
   const isOwn = (of: string): string => (of === host ? 'this host' : of);
-  const needs = payload.needs?.filter((need) => !isUnopenedSource(need)) ?? [];
+  const needs = payload.needs ? needsToName(payload.needs, previewedParts(payload)) : [];
   const fields = [
     ...when.map((condition) => `${styled('yellow', 'when')} ${safe(condition)}`),
     ...(loop === undefined ? [] : labelled(`${styled('yellow', 'for each')} of`, loop)),
@@ -113,7 +119,7 @@ export function* planView(payloads: Iterable<Payload<Value>>, labels: HostLabels
     }
     step.push(payload);
     counts[statusOf(payload)]++;
-    if (payload.needs) missing.add(payload.needs);
+    if (payload.needs) missing.add(payload.needs, previewedParts(payload));
     hosts.add(payload.host);
   }
   yield* stepLines(step, labels, style);
