@@ -25,8 +25,8 @@ These make a value \`deferred\`. Each need has a \`key\`, and the request's \`an
 For a lookup, an answer that is a list holds all its results, and any other answer is its only result. Answers are
 never evaluated as templates. Those of \`password\` and of secret stores such as \`hashi_vault\` count as secrets.
 
-A short name that exists nowhere is an error. Lookups never read outside the project: such a file counts as missing,
-with a warning.`;
+A short name that exists nowhere is an error. A lookup of a file outside the project is deferred, unless you pass
+[\`--trust\`](installation.md).`;
 
 const HEADINGS: Readonly<Record<AnsiblePlugin['kind'], string>> = {
   filter: 'Filters',

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { CLI, copyOfShop, ROOT, run } from '../support/cli.js';
+import { copyOfShop, pathWithCommand, ROOT, run } from '../support/cli.js';
 import { commentServer } from '../support/comment-server.js';
 import { commitAll, runGit, temporaryDirectory, writeFiles } from '../support/directories.js';
 import { playOf } from '../support/plays.js';
@@ -10,13 +10,6 @@ import { playOf } from '../support/plays.js';
 const read = (path) => readFileSync(path.startsWith('/') ? path : join(ROOT, path), 'utf8');
 const GUIDE = read('docs/guides/review-pull-requests.md');
 const blocks = [...GUIDE.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, text]) => ({ language, text }));
-
-/** A PATH on which `varforge` is the built command. */
-function pathWithCommand() {
-  const bin = temporaryDirectory();
-  symlinkSync(CLI, join(bin, 'varforge'));
-  return `${bin}:${process.env.PATH}`;
-}
 
 it('runs the commands of the guide as written, with the output that it shows', async () => {
   const cwd = copyOfShop();

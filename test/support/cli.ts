@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { temporaryDirectory } from './directories.js';
@@ -34,4 +34,11 @@ export function copyOfShop(): string {
   const directory = temporaryDirectory();
   cpSync(SHOP, directory, { recursive: true });
   return directory;
+}
+
+/** A PATH on which `varforge` is the built command. */
+export function pathWithCommand() {
+  const bin = temporaryDirectory();
+  symlinkSync(CLI, join(bin, 'varforge'));
+  return `${bin}:${process.env.PATH}`;
 }
