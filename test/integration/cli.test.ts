@@ -2,7 +2,7 @@ import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { CLI, copyOfShop, run, varforge } from '../support/cli.js';
-import { commitAll, temporaryDirectory, writeFiles } from '../support/directories.js';
+import { commitAll, runGit, temporaryDirectory, writeFiles } from '../support/directories.js';
 
 /** All that a user sees of one command. */
 async function screen(args, options = {}) {
@@ -72,6 +72,19 @@ it('finds no change in an untouched checkout', async () => {
   const cwd = copyOfShop();
   commitAll(cwd);
   expect(await screen('diff HEAD site.yml', { cwd })).toBe('No changes.\n-- exit 0');
+});
+
+it('lists a submodule that points at another commit, and is not checked out', async () => {
+  const cwd = temporaryDirectory({ hosts: 'a\n' });
+  commitAll(cwd);
+  const pointAt = (digit: string) =>
+    runGit(cwd, 'update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},roles/web`);
+  pointAt('1');
+  const tree = runGit(cwd, 'write-tree').trim();
+  pointAt('2');
+  expect(await screen(`diff ${tree} -i hosts`, { cwd })).toMatch(
+    /roles\/web: the submodule points at another commit.*exit 1$/s,
+  );
 });
 
 it('keeps facts in files, merges them, and shows their age', async () => {

@@ -39,6 +39,7 @@ const templates = paths.filter((path) => rendered.has(posix.basename(path)));
 const count = { edits: 0, changedThePlan: 0, missed: 0, addedLines: 0, shown: 0, slipsFound: 0 };
 const effect = effectOf(plan);
 for (; count.edits < Number(edits); count.edits++) {
+  if (count.edits % 5 === 0) console.error(JSON.stringify(count));
   const mutation = mutate(subject, paths, random);
   if (effectOf(await fullPlan(subject, mutation.edits)) === effect) continue;
   count.changedThePlan++;

@@ -1,8 +1,10 @@
+import { isConstant } from '../../eval/cells.js';
 import { encodeValue } from '../../eval/encode.js';
 import { asSecret } from '../../eval/finalize.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
+import { writtenList } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { asWritten } from '../written.js';
@@ -47,6 +49,11 @@ export class PlayLog {
       settings: new Dict(FLOW_KEYWORDS.filter((name) => mapping.has(name)).map((name) => [name, settingOf(name)])),
       hosts: new Set<string>(),
     };
+    // A name that only a run can tell may stand for any file that fits it, so it counts as written.
+    const open = writtenList(mapping, 'vars_files').flatMap(({ value }) =>
+      isConstant(value) ? [] : [asWritten(value) ?? null],
+    );
+    if (open.length > 0) logged.settings.set('vars_files', shown(open));
     this.#plays.set(play, logged);
     return logged;
   }
@@ -71,7 +78,7 @@ function pairPlays([earlier, later]: Sides<LoggedPlay[]>): (number | undefined)[
 }
 
 function compareSettings(sides: Sides<LoggedPlay>, { changes, fingerprints }: Comparison): void {
-  for (const name of FLOW_KEYWORDS) {
+  for (const name of [...FLOW_KEYWORDS, 'vars_files']) {
     const [before, after] = onBoth(sides, ({ settings }) => settings.get(name));
     if (fingerprints.areAlike(before, after)) continue;
     const removed = after === undefined || undefined;

@@ -50,11 +50,12 @@ export function mayHaveNoLog({ inherited }: Task, { config }: Project): boolean 
 
 /** As written, since only a result could judge them. */
 export function outcomeKeywordsOf(task: Task, project: Project): Dict | undefined {
-  const { mapping, inherited, loop } = task;
+  const { mapping, inherited, loop, action } = task;
   const parts = [
     ...OUTCOME_KEYWORDS.map(
       (name) => [name, inherited.settings.get(name as SettingName)?.[0] ?? written(mapping, name)] as const,
     ),
+    ['that', action.name === 'assert' ? written(action.inline, 'that') : undefined] as const,
     ...['break_when', 'pause'].map((name) => [name, loop && written(loop.control, name)] as const),
   ].flatMap(([name, found]) => (found ? [[name, asWritten(found.value) ?? null] as const] : []));
   const isHidden = mayHaveNoLog(task, project);

@@ -81,6 +81,13 @@ describe('previews', () => {
     ]);
   });
 
+  it('show an edited assertion that only a run can judge', async () => {
+    const before = { 'site.yml': playOf(PROBE, 'assert: {that: r.rc == 0}') };
+    expect((await diff(before, { 'site.yml': ['== 0', '== 1'] })).changes).toMatchObject([
+      { after: { written: { that: 'r.rc == 1' } } },
+    ]);
+  });
+
   it('keep the text of a sent file out under no_log', async () => {
     const before = { 'site.yml': playOf('{copy: {src: f, dest: /f}, no_log: true}'), 'files/f': 'hunter1' };
     const answer = await diff(before, { 'files/f': 'hunter2' });

@@ -16,7 +16,7 @@ const SITE = {
     - "vars/{{ ansible_os_family }}.yml"
   roles:
     - role: app
-      port: 80
+      app_port: 80
   tasks:
     - include_role: {name: backup}
       when: with_backup
@@ -43,7 +43,7 @@ const SITE = {
 `,
     'roles/app/tasks/Debian.yml': '- apt:\n    name: "{{ item }}"\n  loop: "{{ packages }}"\n  when: probe.rc == 0\n',
     'roles/app/handlers/main.yml': '- name: restart\n  service: {name: "{{ unit }}", state: restarted}\n',
-    'roles/app/templates/app.j2': `port={{ port }}
+    'roles/app/templates/app.j2': `port={{ app_port }}
 heap={{ ansible_memtotal_mb * share + heap }}
 {% if ansible_os_family == 'Debian' %}
 flavour={{ flavour }}

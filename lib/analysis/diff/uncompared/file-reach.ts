@@ -188,8 +188,10 @@ export function reachesOf(spot: BlindSpot, files: ProjectFiles, roleFolders: rea
   const mentions = [...controllerTexts, ...texts.filter((text) => /\b(?:pipe|lines)\b/.test(text))].join('\n');
   const words = new Set(mentions.match(/[\w.-]+/g));
   const paths = (mentions.match(new RegExp(`${files.root}/[\\w./-]+`, 'g')) ?? []).map((path) => posix.resolve(path));
+  const ownRoles = searchPath.filter((base) => base.includes('/roles/'));
+  const isOfOtherRole = (path: string): boolean => path.includes('/roles/') && !within(ownRoles)(path);
   const isMentioned = (path: string): boolean =>
-    (posix.extname(path) !== '' && words.has(posix.basename(path))) ||
+    (posix.extname(path) !== '' && words.has(posix.basename(path)) && !isOfOtherRole(path)) ||
     paths.some((each) => !searchPath.includes(each) && each !== files.root && isInside(each, path));
   if (mentions !== '') add('may read it on the controller', false, isMentioned);
   return reaches;

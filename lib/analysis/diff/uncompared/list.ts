@@ -134,6 +134,7 @@ class UncomparedList {
     const { projects, changedFiles } = this.survey;
     if (!/\.ya?ml$/.test(path) || /\/(?:files|templates)\//.test(path) || !changedFiles.isOnBothSides(path))
       return false;
+    if (!this.#read.has(path) && !OF_A_PLAY.test(path)) return false;
     const [before, after] = projects.map((project) => unlessUnopened(() => writtenJson(project.loadData(path).value)));
     return before !== undefined && before === after;
   }
