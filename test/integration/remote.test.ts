@@ -44,7 +44,7 @@ it('groups a diff between revisions over its shards', async () => {
   const { stdout, status } = await remote(`diff ${base} --shards 4`);
   expect([status, shardCount()]).toEqual([1, 4]);
   expect(stdout).toContain('variable port on all 4,100 hosts');
-  expect(stdout).toContain('1 variable and 0 tasks change.');
+  expect(stdout).toContain('1 variable changes.');
 });
 
 it('finishes under a concurrency of 10, although a shard fails and a reply is lost', async () => {
