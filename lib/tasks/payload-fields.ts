@@ -9,7 +9,7 @@ import { withBecomeOptions } from './fields/become-options.js';
 import { contentSlot, rendersTemplate } from './fields/content.js';
 import { environmentOf } from './fields/environment.js';
 import { checkKeywordValues } from './fields/keyword-faults.js';
-import { optionsOf } from './fields/keywords.js';
+import { optionsOf, refuseAsync } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
@@ -34,6 +34,7 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   if (isInclude(action)) return { args, slots, unknownSets, reach: undefined };
   const content = rendersTemplate(action) ? contentSlot(action, args, draft) : undefined;
   if (content !== undefined) {
+    draft.field(() => refuseAsync(draft, action));
     const text = draft.field(() => finalize(content));
     if (draft.lastProviso.length === 0) payload.content = text;
   }

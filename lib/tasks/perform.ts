@@ -19,7 +19,7 @@ import { ANY_HOST } from './effects.js';
 import { factsEffect, isFactModule, pendingFactsEffect } from './fact-modules.js';
 import type { Arguments } from './fields/arguments.js';
 import { argumentsOf } from './fields/arguments.js';
-import { flagOf, settingOf } from './fields/keywords.js';
+import { flagOf, refuseAsync } from './fields/keywords.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { SOPS_LOADER } from './local/include-vars.js';
@@ -39,6 +39,8 @@ export interface Outcome extends JudgedResult {
   readonly effectsIfReached?: readonly Effect[] | undefined;
   /** What the result rests on. */
   readonly proviso?: readonly Need[] | undefined;
+  /** Where it differs from `changed`: what the task reported when its handlers were notified. */
+  readonly changedEarly?: JudgedResult['changed'] | undefined;
   /** Absent where the task is skipped. */
   args?: Arguments | undefined;
   /** Set for an item of a loop. */
@@ -143,15 +145,11 @@ function effectsIfReached(invocation: Invocation, args: Arguments): readonly Eff
   return amendedEffects(effects, (definition) => ({ ...definition, doubt }));
 }
 
-function isAsync(draft: Draft): boolean {
-  return draft.task.mapping.has('async') && Boolean(settingOf(draft, 'async'));
-}
-
 function performLocally(invocation: Invocation, action: LocalAction, args: Arguments): Outcome | undefined {
   const { payload, draft, step } = invocation;
   const done = draft.field(() => {
     for (const proviso of args.provisional.values()) addMarks(provisoMarks(proviso));
-    if (isAsync(draft)) throw new VarforgeError('type', `${payload.action} cannot run with 'async'`);
+    refuseAsync(draft, payload.action);
     const outcome = action.perform({ run: step.run, draft, host: payload.host, args, pending: step.pending });
     return outcome.failure
       ? { ...outcome, failure: concealIfSecret(outcome.failure, draft.scope.place.session) }
@@ -170,8 +168,8 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
   }
   const judge = (result: Dict): JudgedResult => judgeResult(withNoLog(result, invocation), draft, invocation.attempt);
   // Only once the task is over is it known to change the inventory, and then it is judged again (inventory-changes).
-  const isLate = hasConditions(draft) && done.effects?.some(({ kind }) => kind === 'inventory');
-  const early = isLate ? judge(done.result.copy().set('changed', false)) : undefined;
+  const isLate = done.effects?.some(({ kind }) => kind === 'inventory');
+  const early = isLate && hasConditions(draft) ? judge(done.result.copy().set('changed', false)) : undefined;
   const judged = early?.failed || early?.retryAfter !== undefined ? early : judge(done.result);
   if (judged.result instanceof Unknown) {
     draft.needs = mergeNeeds(draft.needs, judged.result.needs);
@@ -188,9 +186,13 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     }
     draft.fail(fault);
   }
-  if (early && judged !== early) return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso };
+  // A loop notifies once its items are over, and a single task at once (inventory-actions-notify).
+  const changedEarly = isLate && !step.task.loop ? (early?.changed ?? false) : undefined;
+  if (early && judged !== early)
+    return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso, changedEarly };
   payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
-  return outcomeOf(invocation, judged, effects, proviso);
+  const outcome = outcomeOf(invocation, judged, effects, proviso);
+  return isLate ? { ...outcome, changedEarly } : outcome;
 }
 
 function performRemotely(invocation: Invocation, args: Arguments): Outcome {

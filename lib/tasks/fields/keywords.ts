@@ -74,6 +74,12 @@ export function settingOf(draft: Draft, name: SettingName): Value | undefined {
   });
 }
 
+/** For an action that does its work on the controller. */
+export function refuseAsync(draft: Draft, action: string): void {
+  if (draft.task.mapping.has('async') && settingOf(draft, 'async'))
+    throw new VarforgeError('type', `${action} cannot run with 'async'`);
+}
+
 /** Where Ansible looks at a flag without evaluating it, any template is true (flags-taken-as-written). */
 export function flagAsWritten({ inherited }: Task, name: SettingName): boolean | undefined {
   const value = inherited.settings.get(name)?.[0]?.value;

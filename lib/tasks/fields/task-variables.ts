@@ -1,10 +1,11 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
-import { Computed } from '../../eval/cells.js';
+import { Computed, isConstant } from '../../eval/cells.js';
 import { InertLayer, type Table } from '../../eval/layers.js';
 import { type Place, Scope } from '../../eval/scope.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { settingValue } from '../../formats/options.js';
 import { isUnresolved } from '../../formats/setting-paths.js';
+import { writtenText } from '../../formats/source-values.js';
 import { ScopeView } from '../../hosts/hostvars.js';
 import type { Definition } from '../../project/definitions.js';
 import { Dict } from '../../python/dict.js';
@@ -45,9 +46,12 @@ const address: Recipe = (draft, view) =>
   connectionOf(draft, view).address ?? view.delegate?.name ?? ownAddress(draft.scope.place);
 const user: Recipe = (draft, view) => {
   const { type, user: remote } = connectionOf(draft, view);
-  if (type !== 'local') return remote;
-  const configured = draft.scope.place.session.project.config.get('DEFAULT_REMOTE_USER');
-  return settingOf(withoutDefaults(draft, draft.scope), 'remote_user') ?? configured ?? undefined;
+  const named = type === 'local' ? settingOf(withoutDefaults(draft, draft.scope), 'remote_user') : remote;
+  // The text that is inherited after `omit` is evaluated once it is a variable (omitted-remote-user).
+  const inherited = draft.task.inherited.settings.get('remote_user') ?? [];
+  const isOmitted = inherited.some(({ value }) => !isConstant(value) && writtenText(value) === named);
+  if (!isOmitted && (named !== undefined || type !== 'local')) return named;
+  return draft.scope.place.session.project.config.get('DEFAULT_REMOTE_USER') ?? undefined;
 };
 
 /** The first of the target's variables that is defined, or else the setting (connection-variables-from-settings). */

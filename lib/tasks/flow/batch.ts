@@ -39,6 +39,11 @@ export interface Batch {
   readonly maxFailPercentage: number | undefined;
   /** Set where the play ends early, and by `playbook` where no later play runs either. */
   stop: 'play' | 'playbook' | undefined;
+  /**
+   * A lost host that takes the others with it counts as unreachable and as failed. Ansible then does not see that the
+   * whole batch is out, and goes on (unreachable-takes-the-batch).
+   */
+  countedTwice: number;
   walk(nodes: readonly Node[], runners: readonly Runner[], position: Position): Walk;
   /** Says that a host has failed, ended or come back. */
   rosterChanged(): void;

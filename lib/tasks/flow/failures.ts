@@ -10,7 +10,7 @@ export function failHost(batch: Batch, runner: Runner, position: Position): void
   const { isRescued } = position;
   runner.setback = { position, steps: batch.run.steps };
   runner.halt = 'failing';
-  runner.isRescuable = isRescued;
+  [runner.isRescuable, runner.missesSection] = [isRescued, false];
   if (isRescued) return;
   runner.isOut = true;
   batch.rosterChanged();
@@ -34,12 +34,14 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
     if (runner.halt === 'failing' && !culprits.has(runner)) runner.isOut = true;
   }
   batch.rosterChanged();
-  if (!position.isRescued) batch.stop = 'playbook';
+  const lost = [...culprits].filter(({ halt }) => halt === 'unreachable').length;
+  batch.countedTwice += lost;
+  if (!position.isRescued && lost === 0) batch.stop = 'playbook';
 }
 
 /**
  * `run_once`: the other hosts fail twice, once with the host that ran it and once as under `any_errors_fatal`. So they
- * miss the first `rescue` or `always` that they come to (run-once-fails-in-nested-blocks).
+ * miss the `rescue`, or else the `always`, of the task's own block (run-once-fails-in-nested-blocks).
  */
 export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position): void {
   for (const runner of others) {

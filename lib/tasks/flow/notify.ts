@@ -9,12 +9,9 @@ import type { Batch } from './batch.js';
 import type { Runner } from './runner.js';
 
 /** Notifies the handlers of an invocation that changed something, or may have. */
-export function notifyHandlers(
-  batch: Batch,
-  runner: Runner,
-  { invocation, changed }: Outcome,
-  loopChanged: boolean,
-): void {
+export function notifyHandlers(batch: Batch, runner: Runner, outcome: Outcome, loopChanged: boolean): void {
+  const { invocation } = outcome;
+  const changed = outcome.changedEarly ?? outcome.changed;
   const { task, run } = invocation.step;
   const [written] = task.inherited.settings.get('notify') ?? [];
   if (task.unopened && invocation.refutedBy === undefined) {

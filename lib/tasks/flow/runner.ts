@@ -13,7 +13,7 @@ export class Runner {
   #isOut = false;
   /** Whether a `rescue` may take its present failure. */
   isRescuable = false;
-  /** Whether its present failure also fails the next `rescue` or `always`. */
+  /** Whether its present failure also fails the `rescue` or `always` of the very block in which it happened. */
   missesSection = false;
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;

@@ -185,21 +185,23 @@ class TaskStep {
   }
 
   /** @param others With `run_once`: the hosts that fail with the one that ran it. */
-  *finish(others: readonly Runner[]): Walk {
+  *finish(others?: readonly Runner[]): Walk {
     const { batch, step, position } = this;
     this.#applyEffects();
     for (const { runner, invocation, result } of this.#failures) {
       if (runner.halt === 'unreachable') continue;
       if (position.isRescued) describeFailure(batch, invocation, result, this.first);
       failHost(batch, runner, position);
-      failWithTheOne(batch, others, position);
+      failWithTheOne(batch, others ?? [], position);
     }
     if (this.#failures.length > 0) {
       const { task, run } = step;
       const endsAll =
         flagAsWritten(task, 'any_errors_fatal') ?? run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
-      const isFatal = (endsAll || RUNS_ONCE.has(task.action.name as string)) && !flagAsWritten(task, 'ignore_errors');
-      if (isFatal) failEveryone(batch, position, new Set(this.#failures.map(({ runner }) => runner)));
+      const culprits = new Set(this.#failures.map(({ runner }) => runner));
+      const isLost = [...culprits].some(({ halt }) => halt === 'unreachable');
+      const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
+      if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
       checkFailPercentage(batch, position);
     }
     if (this.#includes) yield* this.#includes.follow();
@@ -238,5 +240,5 @@ export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], p
 
 function* runEach(work: TaskStep, runners: readonly Runner[]): Walk {
   yield* work.runFor(runners);
-  yield* work.finish([]);
+  yield* work.finish();
 }

@@ -51,8 +51,9 @@ function isFailing({ halt }: Runner): boolean {
   return halt === 'failing';
 }
 
-function takesSection(runner: Runner, { isRescued }: Position): boolean {
-  if (!runner.missesSection) return true;
+/** @param position The block's. */
+function takesSection(runner: Runner, { isRescued, nesting }: Position): boolean {
+  if (!runner.missesSection || runner.setback?.position.nesting !== nesting) return true;
   [runner.missesSection, runner.isRescuable] = [false, isRescued];
   return false;
 }
@@ -75,13 +76,15 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
       if (needs.length > 0 && !isFailing(runner)) doubts.set(runner, needs);
       runner.endDoubt(extent);
     }
-    const rescued = runners.filter((runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, outer));
+    const rescued = runners.filter(
+      (runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, position),
+    );
     for (const runner of rescued) runner.halt = undefined;
     yield* walk(batch, block.rescue, rescued, within(position, 'rescue'));
     yield* exploreRescue(batch, block, doubts, position);
   }
   if (block.always.length === 0) return;
-  const failing = runners.filter((runner) => isFailing(runner) && takesSection(runner, outer));
+  const failing = runners.filter((runner) => isFailing(runner) && takesSection(runner, position));
   const wereRescuable = failing.map(({ isRescuable }) => isRescuable);
   for (const runner of failing) runner.halt = undefined;
   yield* walk(batch, block.always, runners, within(position, 'always'));
