@@ -13,7 +13,7 @@ import { flattenOnce, iterateEach, keyValuePairs, product } from '../lookups/lis
 const collection = 'community.general';
 const params = { terms: rest() };
 
-/** The words `None` and `null` end the list that they are in. */
+/** The words `None` and `null` end the list that they are in, and text is trimmed (flattened-trims-text). */
 function flattenFully(members: readonly Value[]): Value[] {
   spend(members.length);
   const unwrapped = members.map((member) =>
@@ -21,7 +21,9 @@ function flattenFully(members: readonly Value[]): Value[] {
   );
   const end = unwrapped.findIndex((member) => member === 'None' || member === 'null');
   return (end < 0 ? unwrapped : unwrapped.slice(0, end)).flatMap((member) =>
-    Array.isArray(member) ? nested(() => flattenFully(member)) : [defined(member)],
+    Array.isArray(member)
+      ? nested(() => flattenFully(member))
+      : [typeof member === 'string' ? member.trim() : defined(member)],
   );
 }
 

@@ -4,7 +4,6 @@ import type { Need } from '../../diagnostics/unknown.js';
 import { NO_NEEDS } from '../../diagnostics/unknown.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
-import { mainTasks } from '../../project/playbook/nodes.js';
 import type { Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
 import { runMeta } from './meta.js';
@@ -58,10 +57,21 @@ function takesSection(runner: Runner, { isRescued, nesting }: Position): boolean
   return false;
 }
 
+/**
+ * A `rescue` that tags leave empty rescues nothing (rescue-left-out-by-tags). They never empty a role
+ * (rescue-with-a-role-left-out).
+ */
+function isAnyLeft(batch: Batch, nodes: readonly Node[], position: Position): boolean {
+  return nodes.some((node) =>
+    node.kind === 'task'
+      ? isWanted(batch, node, position)
+      : node.kind !== 'block' || isAnyLeft(batch, node.tasks, position),
+  );
+}
+
 function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], outer: Position): Walk {
   const position = { ...outer, nesting: outer.nesting + (block.always.length > 0 || block.isImport ? 2 : 1) };
-  // One that tags leave empty rescues nothing (rescue-left-out-by-tags).
-  const hasRescue = block.rescue.length > 0 && mainTasks(block.rescue).some((task) => isWanted(batch, task, position));
+  const hasRescue = isAnyLeft(batch, block.rescue, position);
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
   const extent = {};
   yield* walk(batch, block.tasks, runners, hasRescue ? { ...position, isRescued: true, rescued: extent } : position);

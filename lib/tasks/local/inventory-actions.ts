@@ -2,6 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { withoutSecrets } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import type { Doubt } from '../../eval/unknown/doubts.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
@@ -114,10 +115,13 @@ export const addHost: LocalAction = {
           ([key, value]): Setting => [['variable', name, toText(key)], value, known?.variables.get(toText(key))?.raw],
         ),
     ]);
+    const stored = variables
+      .entries()
+      .map(([key, value]) => [key, keepingEnvelopes(value, args.slots?.slot(key) ?? null, run.fleet.session)] as const);
     const change = (inventory: Inventory): void => {
       const host = inventory.addHost(name);
       if (!known) inventory.addToGroup(inventory.all, host);
-      for (const [key, raw] of variables.entries()) {
+      for (const [key, raw] of stored) {
         host.variables.set(toText(key), {
           raw,
           source: draft.task.source,
