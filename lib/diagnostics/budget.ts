@@ -6,6 +6,8 @@ import { memoryShortage } from './memory.js';
 /** A runaway template spoils only its own value, but every host would pay for it again. */
 const TOLERATED_OVERRUNS = 2;
 const STEPS_BETWEEN_CLOCK_READS = 20_000;
+/** Whatever checks a limit is about to take memory. */
+const STEPS_OF_A_CHECK = 10;
 const MILLISECONDS_BETWEEN_MEMORY_READS = 2;
 
 /** Ends the whole request. It is no `VarforgeError`, so that no single variable or task can absorb it. */
@@ -52,6 +54,7 @@ export function currentLimits(): Limits {
 /** Call it before allocating. */
 export function checkLimit(name: LimitName, amount: number | bigint): void {
   if (amount > current.limits[name]) throw limitExceeded(name, current.limits);
+  pace(STEPS_OF_A_CHECK);
 }
 
 /** The error for a limit that took real time to reach. */

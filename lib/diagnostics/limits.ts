@@ -11,7 +11,7 @@ export const LIMITS = {
   yamlAliasNodes: { initial: 1_000_000, what: 'values that the aliases of one YAML file expand to' },
   rangeHosts: { initial: 300_000, what: 'hosts in the ranges of one inventory file' },
   includeDepth: { initial: 100, what: 'levels of included tasks, roles or playbooks' },
-  playbookTasks: { initial: 1_000_000, what: 'tasks and plays in one playbook or include, with all that it imports' },
+  playbookTasks: { initial: 300_000, what: 'tasks and plays in one playbook or include, with all that it imports' },
   hostTasks: { initial: 200_000, what: 'tasks and loop items for one host' },
   steps: { initial: 5_000_000, what: 'steps in evaluating one variable, template or task' },
   requestSeconds: { initial: 600, what: 'seconds of work on one request' },

@@ -1,5 +1,5 @@
 import { VarforgeError } from '../diagnostics/errors.js';
-import { mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
+import { mergeAllNeeds, mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
 import type { Scope } from '../eval/scope.js';
 import { doubtTable } from '../eval/unknown/doubts.js';
@@ -59,10 +59,7 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   if (invocations.length === 0)
     return Dict.of({ changed: false, skipped: true, skipped_reason: 'No items in the list', results: [] });
   const results = invocations.map(itemResult);
-  const needs = results.reduce(
-    (all, result) => (result instanceof Unknown ? mergeNeeds(all, result.needs) : all),
-    NO_NEEDS,
-  );
+  const needs = mergeAllNeeds(results.map((result) => (result instanceof Unknown ? result.needs : NO_NEEDS)));
   if (needs.length > 0) return new Unknown(needs);
   const any = (key: string): boolean => results.some((result) => says(result as Dict, key));
   const skipped = results.every((result) => says(result as Dict, 'skipped'));

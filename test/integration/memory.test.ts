@@ -11,6 +11,13 @@ const LARGE = {
   'a YAML file': [{ 'group_vars/all.yml': `v: ${many(900_000, 'a')}` }, render],
   'a JSON file': [{ 'group_vars/all.json': `{"v": ${many(900_000, '{"a":[]}')}}` }, render],
   'an inventory': [{ hosts: 'web[1:290000] a=1 b=2\n' }, { op: 'inventory' }],
+  'a playbook': [
+    {
+      'site.yml': playOf(...Array(500).fill('import_tasks: a.yml')),
+      'a.yml': '- ping:\n'.repeat(500),
+    },
+    { op: 'plan', playbook: 'site.yml' },
+  ],
   'a request': [{}, { ...render, extraVars: { v: 'x'.repeat(40_000_000) } }],
   'facts that tasks set': [
     { hosts: 'web[1:500]\n', 'site.yml': playOf('set_fact: {v: "{{ (inventory_hostname * 100000) | upper }}"}') },

@@ -1,7 +1,7 @@
 import { nested } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
-import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
+import { mergeAllNeeds, mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { OMIT } from '../../formats/omit.js';
 import { Unknown } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
@@ -42,5 +42,5 @@ export function finalizeKnown(slot: Slot, session: Session): Value {
 export function needsIn(value: Value): readonly Need[] {
   if (value instanceof Unknown) return value.needs;
   const members = value instanceof Dict ? value.values() : value;
-  return Array.isArray(members) ? members.map(needsIn).reduce(mergeNeeds, NO_NEEDS) : NO_NEEDS;
+  return Array.isArray(members) ? mergeAllNeeds(members.map(needsIn)) : NO_NEEDS;
 }
