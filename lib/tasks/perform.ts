@@ -39,7 +39,7 @@ export interface Outcome extends JudgedResult {
   readonly effectsIfReached?: readonly Effect[] | undefined;
   /** What the result rests on. */
   readonly proviso?: readonly Need[] | undefined;
-  /** Where it differs from `changed`: what the task reported when its handlers were notified. */
+  /** For `add_host` and `group_by`: what they report before the inventory has changed. */
   readonly changedEarly?: JudgedResult['changed'] | undefined;
   /** Absent where the task is skipped. */
   args?: Arguments | undefined;
@@ -186,8 +186,7 @@ function performLocally(invocation: Invocation, action: LocalAction, args: Argum
     }
     draft.fail(fault);
   }
-  // A loop notifies once its items are over, and a single task at once (inventory-actions-notify).
-  const changedEarly = isLate && !step.task.loop ? (early?.changed ?? false) : undefined;
+  const changedEarly = isLate ? (early?.changed ?? false) : undefined;
   if (early && judged !== early)
     return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso, changedEarly };
   payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';

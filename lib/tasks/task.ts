@@ -62,6 +62,10 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   const needs = mergeAllNeeds(results.map((result) => (result instanceof Unknown ? result.needs : NO_NEEDS)));
   if (needs.length > 0) return new Unknown(needs);
   const any = (key: string): boolean => results.some((result) => says(result as Dict, key));
+  // A loop that fails leaves the inventory as it was (inventory-loop-that-fails).
+  if (any('failed'))
+    for (const [index, { changedEarly }] of invocations.entries())
+      if (typeof changedEarly === 'boolean') (results[index] as Dict).set('changed', changedEarly);
   const skipped = results.every((result) => says(result as Dict, 'skipped'));
   const summary = Dict.of({ results, skipped });
   for (const key of ['failed', 'unreachable']) if (any(key)) summary.set(key, true);
