@@ -4,7 +4,7 @@ import { playOf } from '../support/plays.js';
 import { VAULT_PASSWORD, vaultFile } from '../support/vault.js';
 
 const VARIABLES =
-  "port: 80\nurl: 'http://{{ ansible_fqdn }}:{{ port }}'\nusers: [{name: a}, {name: b}]\ndsn: 'db://u:{{ token }}@h'\n";
+  "port: 80\nurl: 'http://{{ ansible_fqdn }}:{{ port }}'\nusers: [{name: a}, {name: b}]\ndsn: 'db://u:{{ token }}@h'\nsettings: {b: 1, C: '{{ token }}', a: '{{ url }}'}\n";
 const PROBE = '{command: probe, register: r}';
 
 async function rendered(template) {
@@ -50,6 +50,14 @@ describe('a rendered file', () => {
       '{% for ip in ansible_all_ipv4_addresses %}{{ ip }}:80{{ loop.index }}{% endfor %}',
     ],
     ['{% for u in users %}{{ u.name }}@{{ ansible_fqdn }} {% endfor %}', 'a@{{ ansible_fqdn }} b@{{ ansible_fqdn }} '],
+    [
+      '{% for k, v in settings.items() %}{{ k }}={{ v }} {% endfor %}',
+      'b=1 C=<secret> a=http://{{ ansible_fqdn }}:80 ',
+    ],
+    [
+      '{% for k, v in settings | dictsort %}{{ k }}={{ v }} {% endfor %}',
+      'a=http://{{ ansible_fqdn }}:80 b=1 C=<secret> ',
+    ],
     ['{% macro m(a, b) %}[{{ a }} {{ b }}]{% endmacro %}{{ m(port, ansible_fqdn) }}', '[80 {{ b }}]'],
     [
       '{% set l = [] %}{% set k = [1] %}{% do l.append(ansible_fqdn) %}{{ l | length }} {{ k | length }}',

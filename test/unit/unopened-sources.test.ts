@@ -296,6 +296,7 @@ describe('a file that cannot be read here', () => {
     'include_tasks: /etc/{{ token }}',
     "include_role: {name: 'acme.base.{{ token }}'}",
     `{debug: {msg: "{{ lookup('vars', 'ansible_' ~ token) }}"}}`,
+    `{debug: , loop: ["{{ lookup('vars', 'ansible_' ~ token) }}"]}`,
   ])('does not show a secret in the name of what %s lacks', async (task) => {
     const site = `${playOf('setup:', task)}  vars_files: ['/etc/{{ token }}.yml']\n`;
     const payloads = await plan({ ...LOCKED, 'site.yml': site }, { vaultPasswords: [VAULT_PASSWORD] });

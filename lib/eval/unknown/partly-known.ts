@@ -8,6 +8,7 @@ import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';
 import { resolved, slotsOf } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
+import { outcomeOfMarked } from '../attempt.js';
 import { finalize } from '../finalize.js';
 import { adopt, hasMark, marked, SECRET } from '../marks.js';
 import type { Session } from '../session.js';
@@ -29,7 +30,8 @@ export function finalizeKnown(slot: Slot, session: Session): Value {
   });
   if (opened.value === undefined || hasMark(opened.marks, SECRET)) {
     const { value, gaps } = previewOfSlot(slot, session);
-    return new Unknown(mergeNeeds(thrown instanceof UnknownValue ? thrown.needs : marks.proviso, gaps.needs), value);
+    const { needs } = outcomeOfMarked(session, read) as UnknownValue;
+    return new Unknown(mergeNeeds(needs, gaps.needs), value);
   }
   const container = adopt(opened) as Dict | readonly Slot[];
   const member = (each: Slot): Value => nested(() => finalizeKnown(each, session));

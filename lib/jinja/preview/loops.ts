@@ -11,6 +11,7 @@ import type { StatementOf } from '../syntax/tree.js';
 import { UncertainBodies } from './branches.js';
 import { hold, previewingOf } from './expressions.js';
 import { Hole } from './hole.js';
+import { lazyPairsOf } from './pairs.js';
 import type { PreviewOutput } from './preview-output.js';
 export function compilePreviewedFor(node: StatementOf<'For'>, scope: LexicalScope): Execute {
   const { unit } = scope;
@@ -72,7 +73,8 @@ export function compilePreviewedFor(node: StatementOf<'For'>, scope: LexicalScop
   }
 
   return (frame, output) => {
-    const source = hold(node.source, frame, unit, { steers: true });
+    const held = hold(node.source, frame, unit, { steers: true });
+    const source = (held instanceof Hole && lazyPairsOf(node, frame, unit)) || held;
     const members = previewingOf(frame).membersOf(source, { source: unit.sourceOf(node), steers: true });
     const outcome = members instanceof Hole ? members : runKnown(frame, output, members);
     return outcome instanceof Hole ? void runUnknown(frame, output, outcome.opaque) : outcome;
