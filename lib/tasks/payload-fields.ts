@@ -1,4 +1,6 @@
+import { VarforgeError } from '../diagnostics/errors.js';
 import { mergeNeeds } from '../diagnostics/unknown.js';
+import { attempt } from '../eval/attempt.js';
 import { finalize } from '../eval/finalize.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
@@ -22,6 +24,14 @@ export interface Fields extends PayloadSlots {
   readonly reach: Target | undefined;
 }
 
+/** An include hands `apply` on as it is written, but fails where it cannot evaluate it (fault-in-apply). */
+function checkApplied(draft: Draft): void {
+  const applied = draft.task.action.inline.get('apply');
+  if (applied === undefined) return;
+  const outcome = attempt(draft.scope.place.session, () => finalize(draft.bind(applied, 'apply')));
+  if (outcome instanceof VarforgeError) draft.fail(outcome);
+}
+
 /** Evaluates the fields of a payload, and gives it those that are certain. */
 export function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Fields {
   const { payload, draft } = invocation;
@@ -31,7 +41,10 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
   const { values, provisional, written: slots, unknownSets } = args;
   payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
-  if (isInclude(action)) return { args, slots, unknownSets, reach: undefined };
+  if (isInclude(action)) {
+    checkApplied(draft);
+    return { args, slots, unknownSets, reach: undefined };
+  }
   const content = rendersTemplate(action) ? contentSlot(action, args, draft) : undefined;
   if (content !== undefined) {
     draft.field(() => refuseAsync(draft, action));
