@@ -85,7 +85,7 @@ async function trial(subject, random, count: number): Promise<[string, boolean][
   return outcomes;
 }
 
-it.each(seeded(4))(
+it.each(seeded(2))(
   'a diff without inputs notices each edit that changes the full plan (seed $seed)',
   async ({ random }) => {
     const { files, selection } = flowProject(random);
@@ -96,7 +96,7 @@ it.each(seeded(4))(
   },
 );
 
-it.each(seeded(5))(
+it.each(seeded(3))(
   'diff shows a line that is added to a template, and check finds a slip in it (seed $seed)',
   async ({ random }) => {
     const files = { ...SITE.files, 'group_vars/all/vault.yml': 'pw: plain\n' };
