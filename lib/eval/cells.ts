@@ -9,7 +9,7 @@ import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
 import { evaluateText, evaluateTextIn } from './evaluation.js';
-import { addMarks, hasMark, hasRead, marked, NO_MARKS, SECRET } from './marks.js';
+import { addMarks, hasMark, hasRead, joinMarks, marked, NO_MARKS, SECRET } from './marks.js';
 import type { Scope } from './scope.js';
 import { Incomplete, PartlyKnownDict, View } from './unknown/doubts.js';
 import type { Templated } from './unknown/previews.js';
@@ -82,6 +82,11 @@ export class Cell extends Lazy {
     return [...(this.parent?.path() ?? []), String(this.key)];
   }
 
+  /** The same, as if it were written in a secret file. */
+  asSecret(): Cell {
+    return new Cell(this.raw, this.scope, this.key, this.parent, this.definition, joinMarks(this.ownMarks, SECRET));
+  }
+
   /** Whether an unopened source could define anew the variable that it is, or is a part of. */
   get mayBeOverridden(): boolean {
     return this.ownMarks.proviso.length > 0 || this.parent?.mayBeOverridden === true;
@@ -151,13 +156,13 @@ export class Cell extends Lazy {
     }
   }
 
-  /** What a preview can be made from, where the cell has no value to show. Nothing, if it is secret as written. */
-  previewSource(): Templated | VaultText | Unknown | undefined {
+  /** What a preview can be made from, where the cell has no value to show. Only its text, if that is secret as written. */
+  previewSource(): Templated | VaultText | Secret | Unknown | undefined {
     const { scope } = this;
     const isSecret = hasMark(this.ownMarks, SECRET) || this.raw instanceof Secret;
     const raw = this.raw instanceof Secret ? this.raw.value : this.raw;
     if (raw instanceof VaultText) return raw;
-    if (isSecret && !scope.place.session.reveal) return undefined;
+    if (isSecret && !scope.place.session.reveal) return raw instanceof TemplateText ? new Secret(raw.text) : undefined;
     if (!(raw instanceof TemplateText)) return raw instanceof Unknown ? raw : undefined;
     return {
       ...{ scope, origin: this, written: raw.text },

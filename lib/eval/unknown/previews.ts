@@ -133,8 +133,11 @@ function behind(slot: Slot, gaps: Gaps, session: Session): Value | undefined {
   const source =
     slot instanceof TemplatedSlot ? slot.templated : slot instanceof Cell ? slot.previewSource() : undefined;
   if (source === undefined) return undefined;
-  if (source instanceof VaultText)
-    return void gaps.operands.add({ name: undefined, value: source.envelope, isSecret: true });
+  if (source instanceof VaultText || source instanceof Secret) {
+    // It cannot be shown, but an edit of it must still count as a change.
+    const value = source instanceof VaultText ? source.envelope : source.value;
+    return void gaps.operands.add({ name: undefined, value, isSecret: true });
+  }
   if (source instanceof Unknown) return source.preview;
   const evaluation = new PreviewEvaluation(source.scope, source.origin);
   const { value, thrown, isSecret, proviso } = watched(

@@ -1,5 +1,6 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
+import { Cell } from '../../eval/cells.js';
 import { addMarks, SECRET } from '../../eval/marks.js';
 import { takesRawParams } from '../../project/playbook/action.js';
 import type { Written } from '../../project/playbook/shapes.js';
@@ -75,6 +76,7 @@ export function argumentsOf(action: string, draft: Draft, unevaluated: readonly 
 }
 
 function secretSlot(slot: Slot): Slot {
+  if (slot instanceof Cell) return slot.asSecret();
   return new OnDemand(() => {
     addMarks(SECRET);
     return resolved(slot);
