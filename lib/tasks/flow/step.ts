@@ -1,5 +1,5 @@
 import { checkLimit } from '../../diagnostics/budget.js';
-import { mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
+import { mergeAllNeeds, mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { addProviso, observed } from '../../eval/session.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Host } from '../../project/inventory/index.js';
@@ -120,7 +120,7 @@ class TaskStep {
       if (isShown) emit(invocation);
     }
     if (register === undefined) return;
-    const proviso = outcome.invocations.map((each) => each.proviso ?? NO_NEEDS).reduce(mergeNeeds, NO_NEEDS);
+    const proviso = mergeAllNeeds(outcome.invocations.map((each) => each.proviso ?? NO_NEEDS));
     const definitions = new Map([[register, { raw: outcome.result(), source, isData: true, proviso }]]);
     this.#effects.push([{ kind: 'define', layer: 'set-fact', definitions }, receivers]);
   }
