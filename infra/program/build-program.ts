@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 
@@ -40,7 +40,7 @@ export async function buildProgram(
   folder: string,
   options: BuildOptions & { absWorkingDir: string },
 ): Promise<Metafile> {
-  const split = join(folder, 'split');
+  const split = resolve(options.absWorkingDir, folder, 'split');
   const { metafile } = await build({
     ...options,
     entryPoints: { main: entry },
@@ -48,6 +48,8 @@ export async function buildProgram(
     splitting: true,
     metafile: true,
   });
+  // Under `"type": "module"`, esbuild would take all of a chunk's exports for its default one.
+  await writeFile(join(split, 'package.json'), '{}');
   const eager = eagerChunks(metafile);
   const lazy = Object.keys(metafile.outputs).filter((path) => !eager.has(path));
   const names = Array.from(eager, (path) => JSON.stringify(`./${basename(path)}`)).slice(1);
@@ -60,12 +62,12 @@ export async function buildProgram(
   await Promise.all([
     build({
       ...script,
-      stdin: { contents, resolveDir: resolve(options.absWorkingDir, split) },
+      stdin: { contents, resolveDir: split },
       outfile: join(folder, 'main.js'),
       plugins: [LEAVE_LAZY_CHUNKS],
     }),
     build({ ...script, entryPoints: lazy, outdir: folder, bundle: false, alias: {} }),
   ]);
-  await rm(resolve(options.absWorkingDir, split), { recursive: true });
+  await rm(split, { recursive: true });
   return metafile;
 }

@@ -57,11 +57,10 @@ export function memoryExceeded(hint = 'Raise NODE_OPTIONS=--max-old-space-size=M
  */
 export function memoryShortage(coming: number): VarforgeError | undefined {
   if (!isPast(SUSPECT_SHARE, coming)) return undefined;
+  collectGarbage();
   // The buffers that one collection finds dead may be freed only by the next.
-  for (let collections = 0; collections < 2; collections++) {
-    collectGarbage();
-    if (!isPast(FULL_SHARE, coming)) return undefined;
-  }
+  if (sharesInUse(coming).process > FULL_SHARE) collectGarbage();
+  if (!isPast(FULL_SHARE, coming)) return undefined;
   const isOfProcess = sharesInUse(coming).process > FULL_SHARE || 'AWS_LAMBDA_FUNCTION_MEMORY_SIZE' in process.env;
   return memoryExceeded(isOfProcess ? 'Give the function or the container more' : undefined);
 }

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ROOT, run } from '../support/cli.js';
+import { ROOT, run, varforge } from '../support/cli.js';
 import { temporaryDirectory } from '../support/directories.js';
 
 const SPY = `const vm = require('node:vm');
@@ -30,6 +30,11 @@ it('starts the command and a function from their caches', async () => {
   const { node } = installed();
   expect((await node('cli.js', '--help')).stderr).toBe('cached\n');
   expect((await node(join(ROOT, 'dist/functions/compile.mjs'))).stderr).toBe('cached\n');
+});
+
+it("reaches a late chunk's default export, such as the lock that writing facts takes", async () => {
+  const input = JSON.stringify({ op: 'facts.set', project: temporaryDirectory(), facts: { a: { b: 1 } } });
+  expect(JSON.parse((await varforge('invoke', { input })).stdout).error).toBeUndefined();
 });
 
 it('does without a cache that V8 refuses', async () => {

@@ -32,7 +32,7 @@ it('refuses what a small heap cannot hold, and goes on', async () => {
   }));
   const last = { op: 'render', project: SHOP, hosts: 'db1', templates: ['{{ db_port + 1 }}'] };
   const input = [...requests, last].map((request) => JSON.stringify(request)).join('\n');
-  const { stdout, stderr } = await run(process.execPath, ['--max-old-space-size=64', CLI, 'invoke'], { input });
+  const { stdout, stderr } = await run(process.execPath, ['--max-old-space-size=40', CLI, 'invoke'], { input });
   const answers = stdout.split('\n').map((line) => line.slice(0, 200));
   expect(stderr).toBe('');
   for (const [index, name] of Object.keys(LARGE).entries())
