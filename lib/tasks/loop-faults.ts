@@ -8,7 +8,7 @@ import type { Task } from '../project/playbook/nodes.js';
 import { type Written, written } from '../project/playbook/shapes.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Draft } from './draft.js';
-import type { Outcome } from './perform.js';
+import type { Outcome } from './outcome.js';
 
 /** Unlike any other fault in a label, it ends the loop. */
 export class OmittedLabel extends VarforgeError {}

@@ -10,7 +10,7 @@ import type { Value } from '../python/values.js';
 import { flagAsWritten, flagOf } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
 import type { Invocation } from './invocation.js';
-import type { Outcome } from './perform.js';
+import type { Outcome } from './outcome.js';
 import { says } from './result-conditions.js';
 import type { Step } from './run.js';
 import type { TaskOutcome } from './task.js';

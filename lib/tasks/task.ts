@@ -26,7 +26,8 @@ import {
 } from './fields/loops.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
 import { failedBy, faultInLabel, OmittedLabel, templatedLabel } from './loop-faults.js';
-import { type Outcome, perform } from './perform.js';
+import type { Outcome } from './outcome.js';
+import { perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
 

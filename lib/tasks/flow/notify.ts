@@ -4,7 +4,7 @@ import { concealedError } from '../../eval/secrets/conceal.js';
 import { toText } from '../../python/text.js';
 import { Draft } from '../draft.js';
 import { settingOf } from '../fields/keywords.js';
-import type { Outcome } from '../perform.js';
+import type { Outcome } from '../outcome.js';
 import type { Batch } from './batch.js';
 import type { Runner } from './runner.js';
 

@@ -12,7 +12,7 @@ import { flagAsWritten, flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import { Blocked } from '../live/questions.js';
-import type { Outcome } from '../perform.js';
+import type { Outcome } from '../outcome.js';
 import { type Mishap, mishapOf } from '../recap.js';
 import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';

@@ -1,0 +1,50 @@
+import type { Need } from '../diagnostics/unknown.js';
+import { NO_NEEDS } from '../diagnostics/unknown.js';
+import type { Definitions } from '../project/definitions.js';
+import type { Effect } from './effects.js';
+import type { Arguments } from './fields/arguments.js';
+import type { Invocation } from './invocation.js';
+import type { JudgedResult } from './result-conditions.js';
+
+/** What came of one invocation. */
+export interface Outcome extends JudgedResult {
+  readonly invocation: Invocation;
+  effects: readonly Effect[];
+  /** For a task that surely runs if the host gets here: what holds for as long as that is in doubt. */
+  readonly effectsIfReached?: readonly Effect[] | undefined;
+  /** What the result rests on. */
+  readonly proviso?: readonly Need[] | undefined;
+  /** For `add_host` and `group_by`: what they report before the inventory has changed. */
+  readonly changedEarly?: JudgedResult['changed'] | undefined;
+  /** Absent where the task is skipped. */
+  args?: Arguments | undefined;
+  /** Set for an item of a loop. */
+  loopVariables?: Definitions | undefined;
+}
+
+export const NO_EFFECTS: readonly Effect[] = [];
+
+export function outcomeOf(
+  invocation: Invocation,
+  { result, failed, changed, fault, retryAfter }: JudgedResult,
+  effects: readonly Effect[],
+  proviso: readonly Need[] = NO_NEEDS,
+): Outcome {
+  return {
+    invocation,
+    result,
+    failed,
+    changed,
+    fault,
+    retryAfter,
+    effects: failed ? NO_EFFECTS : effects,
+    proviso,
+    args: undefined,
+    loopVariables: undefined,
+  };
+}
+
+/** After tasks that cannot be seen, the host may have any variable, or be out of the run. */
+export function anythingMayBeSet(needs: readonly Need[]): Effect {
+  return { kind: 'proviso', layer: 'set-fact', needs };
+}
