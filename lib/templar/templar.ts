@@ -9,7 +9,9 @@ import { NO_ELSE } from '../jinja/runtime/undefined.js';
 import { type SyntaxSettings, sourceOfLine } from '../jinja/syntax/settings.js';
 import { Template } from '../jinja/template.js';
 import type { PluginContext, TemplateFileOptions } from '../plugins/context.js';
+import { Dict } from '../python/dict.js';
 import { typeError } from '../python/errors.js';
+import { getAttribute } from '../python/methods/index.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';
 import { defined, PyObject, type Value } from '../python/values.js';
@@ -30,11 +32,16 @@ import { templateVariables } from './template-variables.js';
 
 export { PLUGINS };
 
+/** `dict` is Python's type, and so has its class method (dict-type-and-groups). */
+const ATTRIBUTES = new Map([['dict', new Map([['fromkeys', getAttribute(new Dict(), 'fromkeys') as Value]])]]);
+
 const ENVIRONMENT: Environment = {
   plugins: PLUGINS,
   globals: new Map<string, Value>(
     ALL_PLUGINS.filter(({ kind }) => kind === 'global').flatMap((plugin) =>
-      [plugin.name, ...plugin.aliases].map((name) => [name, new GlobalFunction(plugin as Plugin)] as const),
+      [plugin.name, ...plugin.aliases].map(
+        (name) => [name, new GlobalFunction(plugin as Plugin, ATTRIBUTES.get(name))] as const,
+      ),
     ),
   ).set('omit', OMIT),
   embedding: { functions: new Set(['lookup', 'query', 'q']), isTemplate: mayBeTemplate, evaluate: evaluateEmbedded },

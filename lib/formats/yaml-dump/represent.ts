@@ -92,7 +92,8 @@ export class Representer {
         value.get(key) as Value,
       ]);
     }
-    if (value.members && !(value instanceof Range || value instanceof Markup)) return value.members();
+    const isRefused = value instanceof Range || value instanceof Markup || value.typeName === 'GroupTuple';
+    if (value.members && !isRefused) return value.members();
     throw typeError(`a value of type ${typeName(value)} cannot be written as YAML`);
   }
 }
