@@ -23,6 +23,8 @@ const common = {
   alias: {
     // Its build for Node reads process.env for every token, to see whether it should print it, and cannot be tree-shaken.
     yaml: './node_modules/yaml/browser/index.js',
+    // Its build for Node sets up diagnostics channels, to which nothing here listens.
+    'lru-cache': './node_modules/lru-cache/dist/esm/browser/index.min.js',
     'entities/decode': './infra/lazy-entities.cjs',
   },
   logLevel: 'warning',

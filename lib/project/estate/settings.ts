@@ -12,7 +12,7 @@ import type { Value } from '../../python/values.js';
 import { type Written, written, writtenList } from '../playbook/shapes.js';
 import type { Project } from '../project.js';
 import { PLATFORMS, type Platform } from './platforms.js';
-import { SETTINGS_SCHEMA } from './settings-schema.js';
+import { settingsSchema } from './settings-schema.js';
 
 export const SETTINGS_FILE = 'varforge.yml';
 
@@ -75,13 +75,14 @@ function sourceOfPath(data: Value, path: readonly PropertyKey[]): Source {
 }
 
 function keysAt(path: readonly PropertyKey[]): string[] {
-  const { targets, assume, severity } = SETTINGS_SCHEMA.shape;
+  const schema = settingsSchema();
+  const { targets, assume, severity } = schema.shape;
   const owners = {
     targets: targets.def.innerType.def.element,
     assume: assume.def.innerType.def.element,
     severity: severity.def.innerType,
   };
-  return Object.keys((owners[path[0] as keyof typeof owners] ?? SETTINGS_SCHEMA).shape);
+  return Object.keys((owners[path[0] as keyof typeof owners] ?? schema).shape);
 }
 
 const SHAPES: Readonly<Record<string, string>> = { array: 'a list', string: 'text' };
@@ -115,7 +116,7 @@ function readChecked(files: ProjectFiles, path: string): Dict {
   };
   const text = decodeText(files.read(path), SETTINGS_FILE);
   const data = asText(loadData(text, { path: SETTINGS_FILE, trusted: true, onDuplicateKey }) ?? new Dict());
-  const { error } = SETTINGS_SCHEMA.safeParse(toPlain(data), { reportInput: true });
+  const { error } = settingsSchema().safeParse(toPlain(data), { reportInput: true });
   if (!error) return data as Dict;
   // A misspelt key also leaves a required one missing, and the misspelling is the better news.
   const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod/mini';
-import { SETTINGS_SCHEMA } from '../../../lib/project/estate/settings-schema.js';
+import { settingsSchema } from '../../../lib/project/estate/settings-schema.js';
 import { execute } from '../../../lib/service/execute.js';
 import { ask, memoryBackend } from '../../support/ask.js';
 import { playOf } from '../../support/plays.js';
@@ -151,7 +151,7 @@ describe('varforge.yml', () => {
   });
 
   it('has the JSON Schema that `npm run schema` writes', async () => {
-    const schema = { ...z.toJSONSchema(SETTINGS_SCHEMA, { target: 'draft-7' }), title: 'varforge.yml' };
+    const schema = { ...z.toJSONSchema(settingsSchema(), { target: 'draft-7' }), title: 'varforge.yml' };
     await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../../../varforge.schema.json');
   });
 });
