@@ -134,7 +134,7 @@ it("shows users' control characters and markup as text", async () => {
     'a\n  x:\n    │ \\u001b[2J\n    │ \\u003a:error::```\n    │ @all\n-- exit 0',
   );
   const { stdout } = await varforge(['diff', base, '-i', 'hosts', '--format', 'markdown'], { cwd });
-  expect(stdout).toContain('````diff\n+ "\\u001b[2J\\n::error::```\\n@all"\n````');
+  expect(stdout).toContain('````diff\n@@ -1,0 +1,3 @@\n+\\u001b[2J\n+::error::```\n+@all\n');
 });
 
 it('is quiet when its reader closes the pipe', async () => {

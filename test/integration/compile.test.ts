@@ -61,7 +61,7 @@ it.each([SHOP, 's3://estate/projects/synced', '../projects/synced'])('refuses th
 });
 
 describe('a warm function', () => {
-  it('makes one S3 call, reads facts in batches, and sees a new revision at once', async () => {
+  it('makes one S3 call, reads only the index of facts, and sees a new revision at once', async () => {
     const directory = temporaryDirectory({ hosts: 'web[001:250] version=1\n' });
     const request = { op: 'vars', project: 'warm', inventory: ['hosts'] };
     await stack.publish(directory, 'warm');
@@ -70,7 +70,7 @@ describe('a warm function', () => {
     stack.table.reset();
     expect((await compile.invoke(request)).hosts.web250.vars).toEqual({ version: 1 });
     expect(stack.s3.requests).toHaveLength(1);
-    expect(stack.table.requests.map(({ operation }) => operation)).toEqual(Array(3).fill('BatchGetItem'));
+    expect(stack.table.requests.map(({ operation }) => operation)).toEqual(['Query', 'Query']);
     writeFiles(directory, { hosts: 'web[001:250] version=2\n' });
     await stack.publish(directory, 'warm');
     expect((await compile.invoke(request)).hosts.web250.vars).toEqual({ version: 2 });

@@ -9,7 +9,7 @@ await stack.put('projects/small/hosts', 'a\nb\n');
 await compile.invoke({ op: 'facts.set', project: 'small', facts: { a: { size: 1 }, b: { size: 2 } } });
 
 const REQUEST = { op: 'render', project: 'small', inventory: ['hosts'], templates: ["{{ size | default('none') }}"] };
-const ANSWER = { hosts: { a: [{ value: 1 }], b: [{ value: 2 }] } };
+const ANSWER = { hosts: { a: [{ value: 1 }], b: [{ value: 2 }] }, oldestFact: expect.anything() };
 
 const s3Error = (status, code) => replyWith({ status, body: `<Error><Code>${code}</Code></Error>` });
 
@@ -44,6 +44,7 @@ it('asks again for unprocessed keys', async () => {
   const putOff = async ({ body }) => jsonReply(200, { UnprocessedKeys: JSON.parse(body).RequestItems });
   stack.table.inject(putOff, { on: 'BatchGetItem', times: 2 });
   expect(await compile.invoke(REQUEST)).toEqual(ANSWER);
+  expect(stack.table.requests.filter(({ operation }) => operation === 'BatchGetItem')).toHaveLength(3);
 });
 
 it('loses no fact among 30 racing writers, although replies to applied writes are lost', async () => {
