@@ -15,17 +15,25 @@ const env = {
 const patient = { env, testTimeout: 60_000, hookTimeout: 120_000 };
 const bundled = { ...patient, globalSetup: 'test/support/build.ts' };
 
+/** These replace a module, so they cannot share what other files have loaded. */
+const MOCKING = ['test/unit/crashes.test.ts', 'test/unit/properties/secrets.test.ts'];
+
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
       {
         test: {
           ...patient,
           name: 'unit',
+          // Loading the engine anew for each file would take longer than the tests do.
+          isolate: false,
+          unstubEnvs: true,
           include: ['test/**/*.test.ts'],
-          exclude: ['test/integration/**', 'test/services/**'],
+          exclude: ['test/integration/**', 'test/services/**', ...MOCKING],
         },
       },
+      { test: { ...patient, name: 'mocking', include: MOCKING } },
       { test: { ...bundled, name: 'integration', include: ['test/integration/**/*.test.ts'] } },
       // Needs MinIO, moto and ansible-core on PATH; .ci/run installs them.
       { test: { ...bundled, name: 'services', include: ['test/services/**/*.test.ts'] } },

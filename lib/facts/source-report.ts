@@ -17,5 +17,5 @@ export class SourceReport {
   readonly failures: { origin: string; error: Diagnostic }[] = [];
   readonly warnings: Diagnostic[] = [];
   /** Why the source was not read to its end. What was stored before then is kept. */
-  error: Diagnostic | undefined;
+  error: Diagnostic | undefined = undefined;
 }

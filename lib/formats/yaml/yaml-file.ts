@@ -100,7 +100,8 @@ export class YamlFile {
       if (lexeme.startsWith('%') && parser.stack.length === 0 && !/^%(?:YAML|TAG)\s/.test(lexeme)) {
         throw this.fault('% starts a directive, and this is none', parser.offset);
       }
-      if (lexer.flowLevel > 0 && isPlain && /(?:^|:)\?/.test(lexeme)) {
+      const isLoneMark = lexeme === '?' && this.#text[parser.offset + 1] === ']';
+      if (lexer.flowLevel > 0 && (isPlain ? /(?:^|:)\?/.test(lexeme) : isLoneMark)) {
         throw this.fault('inside [ ] or { }, a value with ? at its start or after a colon needs quotes', parser.offset);
       }
       isPlain = lexeme === CST.SCALAR;

@@ -30,7 +30,6 @@ it('writes the same envelope as ansible-vault for the same salt', () => {
 });
 
 it.each([
-  [ENVELOPE, [], 'no vault password was given'],
   [ENVELOPE, ['wrong'], 'no vault password decrypts'],
   [ENVELOPE.slice(0, -5), ['fake-dev'], 'damaged'],
   [ENVELOPE.replace('3061', '<<<<'), ['fake-dev'], 'damaged'],

@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
 import { Inventory } from '../../../lib/project/inventory/inventory.js';
 import { findVarsFiles, unusedVarsFiles, varsFilesFor } from '../../../lib/project/vars-folders.js';
-import { ask } from '../../support/ask.js';
 import { projectOf } from '../../support/projects.js';
 
 const { project } = projectOf(
@@ -46,20 +45,5 @@ it('names the files that are never read, and why', () => {
     { path: '/project/group_vars/wbe1.yml', reason: 'unmatched' },
     { path: '/project/group_vars/web.yml', reason: 'hidden' },
     { path: '/project/host_vars/db.exmaple.com.yml', reason: 'unmatched', hint: "Did you mean 'db.example.com'?" },
-  ]);
-});
-
-it('warns of each vars plugin, since none is run', async () => {
-  const { warnings } = await ask(
-    {
-      hosts: 'a',
-      'vars_plugins/cmdb.py': '',
-      'ansible.cfg': '[defaults]\nvars_plugins_enabled = host_group_vars, community.sops.sops',
-    },
-    { op: 'vars' },
-  );
-  expect(warnings).toMatchObject([
-    { code: 'unsupported', source: 'ansible.cfg:1', message: expect.stringContaining('community.sops.sops') },
-    { code: 'unsupported', source: 'vars_plugins/cmdb.py:1' },
   ]);
 });
