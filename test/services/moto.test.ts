@@ -20,8 +20,8 @@ it("opens a project's vault with its own passwords in Parameter Store, and with 
   }
   const request = { op: 'vars', hosts: 'web1', names: ['db_password'], reveal: true };
   expect((await compile.invoke({ ...request, project: 'shop' })).hosts.web1.vars).toEqual({ db_password: 's3cret-pw' });
-  expect((await compile.invoke({ ...request, project: 'shop2' })).hosts.web1.errors).toMatchObject({
-    db_password: { code: 'vault' },
+  expect((await compile.invoke({ ...request, project: 'shop2' })).hosts.web1.deferred).toMatchObject({
+    db_password: [{ kind: 'vault' }],
   });
 });
 
@@ -46,5 +46,5 @@ it('refreshes facts from the EC2 instances that pass its filters', async () => {
   ]);
   const templates = ["{{ ansible_ec2_instance_type | default('none') }}"];
   const { hosts } = await compile.invoke({ op: 'render', project: 'shop', hosts: 'web1,web2', templates });
-  expect(hosts).toEqual({ web1: [{ value: 't3.small' }], web2: [{ value: 'none' }] });
+  expect(hosts).toMatchObject({ web1: [{ value: 't3.small' }], web2: [{ deferred: [{ kind: 'facts' }] }] });
 });
