@@ -35,7 +35,7 @@ export default defineConfig({
       },
       { test: { ...patient, name: 'mocking', include: MOCKING } },
       { test: { ...bundled, name: 'integration', include: ['test/integration/**/*.test.ts'] } },
-      // Needs MinIO, moto and ansible-core on PATH; .ci/run installs them.
+      // These are slow, or need MinIO, moto and ansible-core on PATH, which .ci/run installs.
       { test: { ...bundled, name: 'services', include: ['test/services/**/*.test.ts'] } },
     ],
   },
