@@ -1,7 +1,17 @@
+import type { Source } from '../../diagnostics/diagnostic.js';
+import { encodeValue } from '../../eval/encode.js';
 import type { Value } from '../../python/values.js';
 import type { Cause, Change } from '../responses.js';
 
 export type Described = Omit<Change<Value>, 'hosts' | 'causes'> & { readonly causes?: Cause[] };
+
+/** A keyword that steers the run, on both sides. A side that lacks it is `undefined`. */
+interface KeywordChange {
+  readonly name: string;
+  readonly source: Source;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+}
 
 /** Groups equal changes over hosts. */
 export class Changes {
@@ -18,6 +28,13 @@ export class Changes {
     const group = known ?? this.#begin(identity, describe());
     for (const host of hosts) if (group.hosts.at(-1) !== host) group.hosts.push(host);
     return known ? undefined : group;
+  }
+
+  /** @param reveal Whether changes that differ only in a secret are kept apart. */
+  addKeyword(hosts: Iterable<string>, { name, source, before, after }: KeywordChange, reveal: boolean): void {
+    const identity = `flow ${source} ${encodeValue([name, before ?? null, after ?? null], reveal)}`;
+    const causes = [{ source, removed: after === undefined || undefined }];
+    this.add(hosts, identity, () => ({ kind: 'flow', name, source, before, after, causes }));
   }
 
   /** In the order in which they were first met. */

@@ -152,17 +152,8 @@ export class PayloadComparison {
       const [before, after] = onBoth(sides, (all) =>
         name === 'tags' && all.length > 0 ? all.map(({ value }) => value) : all[0]?.value,
       );
-      const removed = after === undefined || undefined;
-      const source = sides[removed ? 0 : 1][0]?.source ?? stations[1].task.source;
-      const identity = `flow ${source} ${encodeValue([name, before ?? null, after ?? null], this.#reveal)}`;
-      changes.add([host], identity, () => ({
-        kind: 'flow',
-        name,
-        source,
-        before,
-        after,
-        causes: [{ source, removed }],
-      }));
+      const source = sides[after === undefined ? 0 : 1][0]?.source ?? stations[1].task.source;
+      changes.addKeyword([host], { name, source, before, after }, this.#reveal);
     }
   }
 

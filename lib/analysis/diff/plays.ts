@@ -81,17 +81,8 @@ function compareSettings(sides: Sides<LoggedPlay>, { changes, fingerprints }: Co
   for (const name of [...FLOW_KEYWORDS, 'vars_files']) {
     const [before, after] = onBoth(sides, ({ settings }) => settings.get(name));
     if (fingerprints.areAlike(before, after)) continue;
-    const removed = after === undefined || undefined;
-    const source = sides[removed ? 0 : 1].play.mapping.sourceOf(name);
-    const identity = `flow ${source} ${encodeValue([name, before ?? null, after ?? null], false)}`;
-    changes.add(sides[1].hosts, identity, () => ({
-      kind: 'flow',
-      name,
-      source,
-      before,
-      after,
-      causes: [{ source, removed }],
-    }));
+    const source = sides[after === undefined ? 0 : 1].play.mapping.sourceOf(name);
+    changes.addKeyword(sides[1].hosts, { name, source, before, after }, false);
   }
 }
 
