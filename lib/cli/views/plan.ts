@@ -71,6 +71,7 @@ function itemOf({ item, preview }: Payload<Value>): Value | undefined {
 
 interface Variant {
   readonly payload: Payload<Value>;
+  readonly status: keyof typeof COLOURS;
   readonly details: string[];
   readonly hosts: Set<string>;
 }
@@ -79,10 +80,11 @@ interface Variant {
 function stepLines(payloads: readonly Payload<Value>[], labels: HostLabels, style: PlanStyle): string[] {
   const variants = new Map<string, Variant>();
   for (const payload of payloads) {
-    if (statusOf(payload) === 'skipped' && !style.verbose) continue;
+    const status = statusOf(payload);
+    if (status === 'skipped' && !style.verbose) continue;
     const details = detailLines(payload, style);
-    const key = [statusOf(payload), inline(itemOf(payload) ?? null), ...details].join('\n');
-    const variant = variants.get(key) ?? { payload, details, hosts: new Set() };
+    const key = [status, inline(itemOf(payload) ?? null), ...details].join('\n');
+    const variant = variants.get(key) ?? { payload, status, details, hosts: new Set() };
     variants.set(key, variant);
     variant.hosts.add(payload.host);
   }
@@ -94,8 +96,8 @@ function stepLines(payloads: readonly Payload<Value>[], labels: HostLabels, styl
   const { name, action, source } = all[0].payload;
   return [
     `${styled('bold', safe(name || action))}  ${styled('dim', safe(`${action}, ${source}`))}`,
-    ...shown.flatMap(({ payload, details, hosts }) => {
-      const [status, item] = [statusOf(payload), itemOf(payload)];
+    ...shown.flatMap(({ payload, status, details, hosts }) => {
+      const item = itemOf(payload);
       const turn = item === undefined ? '' : `  item ${shortened(inline(item), LONGEST_ITEM)}`;
       return [
         `  ${styled(COLOURS[status], status)}  ${safe(labels.of([...hosts]))}${turn}`,
