@@ -35,5 +35,7 @@ export function failedBy<T extends Outcome>(outcome: T, fault: VarforgeError): T
     invocation.payload.status = 'skipped';
   if (invocation.doubt.length > 0 || invocation.step.run.policy.onFailure === 'go-on') return outcome;
   const marked = result instanceof Unknown ? result : result.copy().set('failed', true).set('msg', fault.message);
-  return { ...outcome, result: marked, failed: true, fault, effects: [] };
+  // A skipped item has not evaluated `ignore_errors`.
+  invocation.failsEarly ||= invocation.refutedBy !== undefined;
+  return { ...outcome, result: marked, failed: true, fault };
 }

@@ -60,6 +60,7 @@ export function deferred(invocation: Invocation, args: Arguments, needs: readonl
     invocation,
     result: judged.result,
     failed: false,
+    failedWhen: judged.failedWhen === undefined ? undefined : false,
     changed,
     effects,
     effectsIfReached: effectsIfReached(invocation, args),

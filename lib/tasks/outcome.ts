@@ -26,7 +26,7 @@ export const NO_EFFECTS: readonly Effect[] = [];
 
 export function outcomeOf(
   invocation: Invocation,
-  { result, failed, changed, fault, retryAfter }: JudgedResult,
+  { result, failed, failedWhen, changed, fault, retryAfter }: JudgedResult,
   effects: readonly Effect[],
   proviso: readonly Need[] = NO_NEEDS,
 ): Outcome {
@@ -34,10 +34,11 @@ export function outcomeOf(
     invocation,
     result,
     failed,
+    failedWhen,
     changed,
     fault,
     retryAfter,
-    effects: failed ? NO_EFFECTS : effects,
+    effects: failed && failedWhen !== false ? NO_EFFECTS : effects,
     proviso,
     args: undefined,
     loopVariables: undefined,

@@ -24,7 +24,7 @@ export interface Fields extends PayloadSlots {
   readonly reach: Target | undefined;
 }
 
-/** An include hands `apply` on as it is written, but fails where it cannot evaluate it (fault-in-apply). */
+/** An include fails where it cannot evaluate its `apply` (fault-in-apply). */
 function checkApplied(draft: Draft): void {
   const applied = draft.task.action.inline.get('apply');
   if (applied === undefined) return;
@@ -71,7 +71,7 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   draft.proviso = mergeNeeds(draft.proviso, around.proviso);
   if (isEnvironmentCertain) payload.environment = environment;
   if (isTargetCertain) payload.target = reach;
-  payload.options = withBecomeOptions(optionsOf(draft), reach, draft);
+  payload.options = withBecomeOptions(optionsOf(draft), payload.target, draft);
   return {
     args,
     slots,

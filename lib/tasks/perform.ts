@@ -6,7 +6,7 @@ import { Dict } from '../python/dict.js';
 import { controllerWriteOf } from './controller-writes.js';
 import { ANY_HOST } from './effects.js';
 import type { Arguments } from './fields/arguments.js';
-import { flagOf } from './fields/keywords.js';
+import { certainFlag } from './fields/keywords.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import { LOCAL_ACTIONS } from './local/index.js';
@@ -18,7 +18,7 @@ import { evaluateFields } from './payload-fields.js';
 import { previewPayload, skippedPreview } from './payload-preview.js';
 import { performLocally } from './perform-locally.js';
 import { performRemotely } from './perform-remotely.js';
-import { amendedEffects } from './possible-effects.js';
+import { amendedEffects, toEitherHost } from './possible-effects.js';
 
 function includeResult(action: string, args: Dict): Dict {
   if (action !== 'include_tasks') return Dict.of({ include_args: args, changed: false });
@@ -119,7 +119,9 @@ export function perform(invocation: Invocation): Outcome {
     refutedBy !== undefined ? skipped(invocation) : needs ? unopened(invocation, needs) : performFields(invocation);
   payload.faults = draft.faults;
   const isDelegated = delegate !== undefined || invocation.hasUnknownDelegate;
-  if (outcome.effects.length === 0 || !isDelegated || !flagOf(draft, 'delegate_facts')) return outcome;
+  const goesThere = outcome.effects.length > 0 && isDelegated && certainFlag(draft, 'delegate_facts');
+  if (goesThere === false) return outcome;
+  if (goesThere !== true) return { ...outcome, effects: toEitherHost(outcome.effects, delegate?.name, goesThere) };
   // Any host may get the variables, and so none surely does.
   const effects = delegate
     ? outcome.effects

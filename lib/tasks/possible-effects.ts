@@ -1,8 +1,10 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
+import { Unknown } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
 import { amended, overlaid, Unopened, withProviso } from '../project/definitions.js';
-import type { Effect } from './effects.js';
+import { Dict } from '../python/dict.js';
+import { ANY_HOST, type Effect } from './effects.js';
 import { isFactModule, pendingFactsEffect } from './fact-modules.js';
 import type { Arguments } from './fields/arguments.js';
 import type { Invocation } from './invocation.js';
@@ -35,6 +37,22 @@ export function amendedEffects(effects: readonly Effect[], amend: (definition: D
   return effects.map((effect) =>
     effect.kind === 'define' ? { ...effect, definitions: amended(effect.definitions, amend) } : effect,
   );
+}
+
+/** Where `delegate_facts` is not known, what a task sets is unknown for both the host and its delegate. */
+export function toEitherHost(
+  effects: readonly Effect[],
+  delegate: string | undefined,
+  needs: readonly Need[],
+): Effect[] {
+  const unknown = new Unknown(needs);
+  return amendedEffects(effects, ({ source }) => ({ raw: unknown, source })).flatMap((effect): Effect[] => {
+    if (effect.kind === 'write' || effect.kind === 'inventory' || effect.kind === 'groups') return [effect];
+    const facts =
+      effect.kind === 'facts' && effect.saved && new Dict(effect.saved.keys().map((name) => [name, unknown]));
+    const own: Effect = facts ? { kind: 'facts', change: (known) => known.with(facts) } : effect;
+    return [own, { ...own, to: delegate ?? ANY_HOST }];
+  });
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { VarforgeError } from '../diagnostics/errors.js';
+import { mergeAllNeeds, type Need } from '../diagnostics/unknown.js';
 import { MASK } from '../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import { Unknown } from '../formats/source-values.js';
@@ -7,11 +8,10 @@ import { isInclude } from '../project/playbook/task.js';
 import type { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import { flagAsWritten, flagOf } from './fields/keywords.js';
+import { certainFlag, flagAsWritten } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
-import type { Invocation } from './invocation.js';
 import type { Outcome } from './outcome.js';
-import { says } from './result-conditions.js';
+import { type Maybe, says } from './result-conditions.js';
 import type { Step } from './run.js';
 import type { TaskOutcome } from './task.js';
 
@@ -34,29 +34,48 @@ export interface HostRecap {
 export interface Mishap {
   readonly kind: 'failed' | 'unreachable';
   readonly outcome: Outcome;
+  /** Set unless it is known to count. */
   readonly isIgnored: boolean;
+  /** What it would take to know whether it is ignored. */
+  readonly needs: readonly Need[];
 }
 
 function reports({ result }: Outcome, key: string): boolean {
   return !(result instanceof Unknown) && says(result, key);
 }
 
-function ignoresErrors({ draft, failsEarly }: Invocation): boolean {
-  return (failsEarly ? flagAsWritten(draft.task, 'ignore_errors') : flagOf(draft, 'ignore_errors')) === true;
+function isLost(outcome: Outcome): boolean {
+  return reports(outcome, 'unreachable');
 }
 
+function ignoresErrors({ invocation: { draft, failsEarly } }: Outcome): Maybe {
+  return failsEarly ? flagAsWritten(draft.task, 'ignore_errors') === true : certainFlag(draft, 'ignore_errors');
+}
+
+/** It is ignored only if every item that it befell says so. */
+function mishapFrom(kind: Mishap['kind'], outcome: Outcome, ignores: readonly Maybe[]): Mishap {
+  const isIgnored = !ignores.includes(false);
+  const needs = mergeAllNeeds(isIgnored ? ignores.filter((each) => typeof each !== 'boolean') : []);
+  return { kind, outcome, isIgnored, needs };
+}
+
+/** Once `failed_when` has been judged for any item, nothing else fails the task (failed-when-has-the-last-word). */
+function isExcused(invocations: readonly Outcome[]): boolean {
+  const verdicts = invocations.map(({ failedWhen }) => failedWhen);
+  return verdicts.includes(false) && !verdicts.includes(true);
+}
+
+/** A loop in which one item fails and another loses its host has failed. */
 export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
-  const lost = invocations.find((each) => reports(each, 'unreachable'));
-  if (lost)
-    return {
-      kind: 'unreachable',
-      outcome: lost,
-      isIgnored: flagOf(lost.invocation.draft, 'ignore_unreachable') === true,
-    };
   const last = invocations.findLast(({ failed }) => failed);
-  if (!last) return undefined;
-  const isIgnored = invocations.every((each) => !each.failed || ignoresErrors(each.invocation));
-  return { kind: 'failed', outcome: last, isIgnored };
+  if (last && !isExcused(invocations))
+    return mishapFrom('failed', last, invocations.filter(({ failed }) => failed).map(ignoresErrors));
+  const lost = invocations.find(isLost);
+  if (!lost) return undefined;
+  const ignores = invocations
+    .filter(isLost)
+    .map(({ invocation }) => certainFlag(invocation.draft, 'ignore_unreachable'));
+  return mishapFrom('unreachable', lost, ignores);
 }
 
 function reasonIn(result: Dict): Value | undefined {
@@ -80,7 +99,10 @@ export class Recap {
   readonly hosts = new Map<string, HostRecap>();
 
   count({ task, isRescued }: Step, host: string, { invocations }: TaskOutcome, mishap: Mishap | undefined): void {
-    if (!mishap && invocations.some(({ invocation }) => invocation.payload.status === 'deferred')) return;
+    if (
+      mishap ? mishap.needs.length > 0 : invocations.some(({ invocation }) => invocation.payload.status === 'deferred')
+    )
+      return;
     const line = this.#lineOf(host);
     if (mishap && !mishap.isIgnored) {
       if (mishap.kind === 'failed' && isRescued) line.rescued++;

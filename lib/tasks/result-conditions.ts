@@ -23,6 +23,8 @@ export interface JudgedResult {
   readonly result: Dict | Unknown;
   /** A task is taken to succeed unless it is known to fail. */
   readonly failed: boolean;
+  /** Where `failed_when` was judged: whether it is known to hold. It has the last word (failed-when-has-the-last-word). */
+  readonly failedWhen?: boolean | undefined;
   readonly changed: Maybe;
   /** A fault in one of those conditions. */
   readonly fault?: VarforgeError | undefined;
@@ -37,7 +39,8 @@ export function says(result: Dict, key: string): boolean {
 function withDefaults(given: Dict): Dict {
   const result = given.copy();
   const rc = result.get('rc');
-  if (!result.has('failed')) result.set('failed', rc !== undefined && rc !== 0n && rc !== '0');
+  if (!result.has('failed') && !says(result, 'unreachable'))
+    result.set('failed', rc !== undefined && rc !== 0n && rc !== '0');
   return result.has('changed') ? result : result.set('changed', false);
 }
 
@@ -104,9 +107,15 @@ export function hasConditions({ task: { mapping } }: Draft): boolean {
 interface Attempt {
   readonly judge: Judge;
   readonly failed: boolean;
+  readonly failedWhen: boolean | undefined;
   readonly changed: Maybe;
   /** Whether Ansible would try again, if it had retries left. */
   readonly isWanting: boolean;
+}
+
+/** A fault in `failed_when` counts as its holding. After one in another condition, it has no say. */
+function faultAsVerdict({ result }: Judge): true | undefined {
+  return result instanceof Unknown || result.has('failed_when_result') || undefined;
 }
 
 /** @param number Absent for a task that is never retried. Its conditions see it (attempts-in-result-conditions). */
@@ -127,6 +136,7 @@ function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | unde
   return {
     judge,
     failed: failed || judge.fault !== undefined,
+    failedWhen: judge.fault ? faultAsVerdict(judge) : failedWhen === undefined ? undefined : failedWhen === true,
     changed:
       judge.result !== result
         ? false
@@ -147,14 +157,14 @@ export function judgeResult(given: Dict | Unknown, draft: Draft, liveAttempt?: n
   let last = judgeAttempt(given, draft, retries > 0n ? number : undefined);
   while (liveAttempt === undefined && last.isWanting && number <= retries) last = judgeAttempt(given, draft, ++number);
 
-  const { judge, changed, isWanting } = last;
+  const { judge, failedWhen, changed, isWanting } = last;
   const retryAfter = isWanting && number <= retries ? draft.field(() => delayOf(draft)) : undefined;
   const isExhausted = isWanting && retryAfter === undefined;
   if (isExhausted) judge.set('attempts', retries);
   const failed = last.failed || isExhausted;
   if (failed) markFailed(judge);
   const result = judge.needs.length > 0 ? new Unknown(judge.needs) : judge.result;
-  return { result, failed, changed, fault: judge.fault, retryAfter };
+  return { result, failed, failedWhen, changed, fault: judge.fault, retryAfter };
 }
 
 function markFailed(judge: Judge): void {

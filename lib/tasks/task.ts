@@ -140,7 +140,7 @@ function endedBy(fault: VarforgeError, invocations: readonly Outcome[]): TaskOut
   last.invocation.failsEarly = true;
   const result = Dict.of({ failed: true, exception: '(traceback unavailable)', msg: fault.message });
   return {
-    invocations: invocations.with(-1, last),
+    invocations: invocations.with(-1, last).map((each) => ({ ...each, failedWhen: undefined })),
     result: () => (last.failed ? result : new Unknown([last.invocation.resultNeed()])),
   };
 }

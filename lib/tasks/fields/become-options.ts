@@ -22,12 +22,13 @@ export function withBecomeOptions(
   const method = toText(withoutSecrets(target.become.method));
   let all = options;
   for (const { name, ending, setting } of BECOME_OPTIONS) {
-    const value =
-      target.variables?.get(`ansible_${method}_${ending}`) ??
-      target.variables?.get(`ansible_${name}`) ??
-      (draft.task.inherited.settings.has(name) ? draft.field(() => settingOf(draft, name)) : undefined) ??
-      configuredOption(config, `become ${method}`, name) ??
-      (config.get(setting) || undefined);
+    let value = target.variables?.get(`ansible_${method}_${ending}`) ?? target.variables?.get(`ansible_${name}`);
+    if (value === undefined && draft.task.inherited.settings.has(name)) {
+      const certain = draft.field(() => [settingOf(draft, name)]);
+      if (!certain || draft.lastProviso.length > 0) continue;
+      [value] = certain;
+    }
+    value ??= configuredOption(config, `become ${method}`, name) ?? (config.get(setting) || undefined);
     if (value !== undefined) all = (all ?? new Dict()).set(name, value);
   }
   return all;

@@ -1,4 +1,5 @@
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
+import { mergeNeeds } from '../../diagnostics/unknown.js';
 import { isConstant } from '../../eval/cells.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { hasRead, SECRET } from '../../eval/marks.js';
@@ -11,7 +12,8 @@ import { written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import type { Draft } from '../draft.js';
+import { Draft } from '../draft.js';
+import type { Maybe } from '../result-conditions.js';
 
 const OPTION_NAMES: readonly SettingName[] = [
   'async',
@@ -92,17 +94,26 @@ export function flagOf(draft: Draft, name: SettingName): boolean | undefined {
   return draft.field(() => settingOf(draft, name)) as boolean | undefined;
 }
 
+/** A flag that decides what follows a task, or what it would take to be certain of it. */
+export function certainFlag({ task, scope }: Draft, name: SettingName): Maybe {
+  if (!task.inherited.settings.has(name)) return false;
+  const draft = new Draft(task, scope);
+  const isSet = flagOf(draft, name) === true;
+  const needs = mergeNeeds(draft.needs, draft.proviso);
+  return needs.length > 0 ? needs : isSet;
+}
+
 function optionOf(draft: Draft, name: SettingName): Value | undefined {
   const value = settingOf(draft, name);
   return typeof value === 'bigint' && hasRead(SECRET) ? asSecret(value) : value;
 }
 
-/** The keywords that a payload passes on. */
+/** The keywords that a payload passes on, as far as they are certain. */
 export function optionsOf(draft: Draft): Dict | undefined {
   let options: Dict | undefined;
   for (const name of OPTION_NAMES) {
     const value = draft.task.inherited.settings.has(name) ? draft.field(() => optionOf(draft, name)) : undefined;
-    if (value !== undefined) options = (options ?? new Dict()).set(name, value);
+    if (value !== undefined && draft.lastProviso.length === 0) options = (options ?? new Dict()).set(name, value);
   }
   return options;
 }

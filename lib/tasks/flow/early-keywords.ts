@@ -9,6 +9,7 @@ import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { type Written, written } from '../../project/playbook/shapes.js';
 import type { Value } from '../../python/values.js';
+import type { Draft } from '../draft.js';
 import { asInteger } from '../fields/keywords.js';
 
 function faultIn({ value, source }: Written, scope: Scope, check: (value: Value) => void): VarforgeError | undefined {
@@ -23,6 +24,16 @@ export function faultsInPlayKeywords(scopes: PlayScopes): VarforgeError[] {
       if (keyword === 'gather_timeout' && value !== OMIT && value !== null) asInteger(value, keyword);
     };
     return (found && faultIn(found, scopes.scope(undefined), check)) ?? [];
+  });
+}
+
+/** Ansible evaluates an `include_role` a second time, and then cannot take a lone `debugger` as omitted (omitted-debugger). */
+export function faultInRoleInclusion({ task, scope }: Draft): VarforgeError | undefined {
+  const own = written(task.mapping, 'debugger');
+  if (!own || task.action.name !== 'include_role' || task.loop || task.surroundings.settings.has('debugger'))
+    return undefined;
+  return faultIn(own, scope, (value) => {
+    if (value === OMIT) throw new VarforgeError('type', "the 'debugger' of include_role cannot be omitted");
   });
 }
 

@@ -2,34 +2,30 @@ import { checkLimit } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
-import { attempt, isSetback } from '../../eval/attempt.js';
-import { isConstant } from '../../eval/cells.js';
 import { encodeValue, MASK } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { underSecret } from '../../eval/marks.js';
 import { concealedError } from '../../eval/secrets/conceal.js';
 import { needsIn } from '../../eval/unknown/partly-known.js';
 import { type Definitions, NO_DEFINITIONS } from '../../project/definitions.js';
-import { includedFileName, roleOptions, staticArguments } from '../../project/playbook/include-options.js';
-import { type Inherited, inheritBlock, withVariables } from '../../project/playbook/inheritance.js';
-import { BLOCK_KEYWORDS, checkKeywords } from '../../project/playbook/keywords.js';
+import { includedFileName, roleOptions } from '../../project/playbook/include-options.js';
+import { type Inherited, withVariables } from '../../project/playbook/inheritance.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import { MissingRolePart } from '../../project/playbook/role.js';
 import { findRole, type RoleSearch } from '../../project/playbook/role-search.js';
-import { writtenDict } from '../../project/playbook/shapes.js';
 import { unopenedTask } from '../../project/playbook/task.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
-import type { Value } from '../../python/values.js';
 import { candidateRoles, candidateTaskFiles } from '../candidates.js';
-import type { Draft } from '../draft.js';
 import { applyEffect } from '../effects.js';
 import type { Arguments } from '../fields/arguments.js';
 import type { Invocation } from '../invocation.js';
 import type { Outcome } from '../outcome.js';
 import { anythingMayBeSet } from '../outcome.js';
 import type { Step, Walk } from '../run.js';
+import { Applied } from './apply.js';
 import { type Batch, type Position, within } from './batch.js';
+import { faultInRoleInclusion } from './early-keywords.js';
 import { failHost } from './failures.js';
 import { type Runner, underDoubt } from './runner.js';
 
@@ -40,13 +36,6 @@ interface Inclusion {
   /** Tells its tasks from those of any other file or item that the same include could bring. */
   readonly label: string | undefined;
   readonly members: Map<Runner, readonly Need[]>;
-}
-
-/** Hosts for which `apply` evaluates differently take their turns one after the other. */
-function appliedValues(draft: Draft): Value[] {
-  const raw = draft.task.action.inline.get('apply') ?? null;
-  const applied = isConstant(raw) ? null : attempt(draft.scope.place.session, () => draft.finalize(raw, 'apply'));
-  return applied === null || isSetback(applied) ? [] : [applied];
 }
 
 /** Gathers what one `include_tasks` or `include_role` brings for each host, and then walks it. */
@@ -71,6 +60,8 @@ export class Includes {
     if (payload.status === 'skipped' || payload.status === 'failed') return payload.faults.length > 0;
     if (!args || draft.faults.length > 0) return true;
     const proviso = mergeNeeds(invocation.proviso, [...args.provisional.values()].reduce(mergeNeeds, NO_NEEDS));
+    const fatal = payload.status === 'ready' ? faultInRoleInclusion(draft) : undefined;
+    if (fatal) this.step.run.policy.onFatal(fatal);
     const { values, slots } = args;
     if (values.size > 0 && (draft.isClean || slots?.keys().every((key) => values.has(key)))) {
       this.#join(runner, invocation, values, loopVariables, invocation.doubt);
@@ -109,7 +100,8 @@ export class Includes {
     const args = withoutSecrets(given) as Dict;
     const { task, run } = this.step;
     const values = [...(loopVariables?.values() ?? [])].map(({ raw }) => (needsIn(raw).length > 0 ? null : raw));
-    let key = encodeValue([args, ...values, ...appliedValues(invocation.draft)], true);
+    const applied = new Applied(invocation.draft);
+    let key = encodeValue([args, ...values, ...applied.values], true);
     // An item that is partly unknown differs from host to host in more than its key shows.
     if (invocation.options.item && values.includes(null)) key += invocation.payload.id;
     while (this.#inclusions.get(key)?.members.has(runner)) key += '+';
@@ -118,13 +110,13 @@ export class Includes {
     const { project } = run.fleet.session;
     const needsLabel = task.loop !== undefined || candidates.length > 0;
     const inclusion = this.#inclusions.get(key) ?? {
-      content: this.#load(given, loopVariables, invocation, doubt, candidates),
+      content: this.#load(given, loopVariables, applied, invocation, doubt, candidates),
       handlers: handlers.slice(handlersBefore).flat(),
       label: needsLabel
         ? project
             .fingerprint(
               key.replaceAll(project.files.root, ''),
-              holdsSecret([given, invocation.payload.args ?? null, ...values]),
+              holdsSecret([given, invocation.payload.args ?? null, ...values, ...applied.values]),
             )
             .slice(0, 8)
         : undefined,
@@ -150,20 +142,18 @@ export class Includes {
   #inherited(loopVariables: Definitions | undefined): Inherited {
     const { task } = this.step;
     const { variables, collections } = task.inherited;
-    const outer = withVariables(
+    return withVariables(
       { ...task.surroundings, variables, collections },
       'include-params',
       loopVariables ?? NO_DEFINITIONS,
     );
-    const applied = writtenDict(staticArguments(task, task.action.name as 'include_tasks'), 'apply');
-    if (applied) checkKeywords(applied, BLOCK_KEYWORDS, 'apply');
-    return applied ? inheritBlock(outer, applied) : outer;
   }
 
   /** A file that is missing fails the host. One that does not parse stops the whole run, if it is surely read. */
   #load(
     given: Dict,
     loopVariables: Definitions | undefined,
+    applied: Applied,
     { payload }: Invocation,
     doubt: readonly Need[],
     candidates: readonly string[],
@@ -175,7 +165,7 @@ export class Includes {
     const args = withoutSecrets(given) as Dict;
     const isSecret = !reveal && holdsSecret([given, payload.args ?? null]);
     try {
-      const outer = this.#inherited(loopVariables);
+      const outer = applied.within(this.#inherited(loopVariables));
       const inherited = { ...outer, files: [...outer.files, ...candidates] };
       checkLimit('includeDepth', inherited.folders.length);
       const standIn = isSecret ? this.#secretStandIn(args, inherited, loader) : undefined;

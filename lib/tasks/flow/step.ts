@@ -12,7 +12,7 @@ import { flagAsWritten, flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import { Blocked } from '../live/questions.js';
-import type { Outcome } from '../outcome.js';
+import { anythingMayBeSet, type Outcome } from '../outcome.js';
 import { type Mishap, mishapOf } from '../recap.js';
 import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
@@ -86,7 +86,8 @@ class TaskStep {
   *#awaited(runner: Runner, task: Walk<TaskOutcome>, receivers: readonly string[] | undefined): Walk<Report> {
     const report = this.#report(runner, yield* task, receivers);
     // Whether a failure is ignored must not be guessed.
-    const needs = report.mishap?.outcome.invocation.draft.needs ?? [];
+    const { mishap } = report;
+    const needs = mishap ? mergeNeeds(mishap.outcome.invocation.draft.needs, mishap.needs) : NO_NEEDS;
     if (needs.length > 0) throw new Blocked(needs);
     return report;
   }
@@ -150,7 +151,9 @@ class TaskStep {
     if (this.position.rescued && this.step.run.policy.onFailure === 'halt')
       for (const { invocation } of outcome.invocations)
         runner.beginDoubt(this.position.rescued, needsOfGuard(invocation));
-    if (!mishap || mishap.isIgnored) return;
+    if (!mishap) return;
+    if (mishap.needs.length > 0) this.#noteDoubtfulFailure(runner, mishap);
+    if (mishap.isIgnored) return;
     // If the task was not to run after all, the host has not failed.
     const { proviso } = mishap.outcome.invocation;
     if (proviso.length > 0) this.#effects.push([{ kind: 'proviso', layer: 'set-fact', needs: proviso }, [runner.name]]);
@@ -161,6 +164,13 @@ class TaskStep {
       this.batch.rosterChanged();
     }
     this.#failures.push({ runner, invocation: mishap.outcome.invocation, result: isLost ? null : outcome.result() });
+  }
+
+  /** Where it is not known whether a failure is ignored, the host may go on, be rescued, or be out of the run. */
+  #noteDoubtfulFailure(runner: Runner, { kind, needs }: Mishap): void {
+    const { rescued } = this.position;
+    if (kind === 'failed' && rescued) runner.beginDoubt(rescued, needs);
+    else this.#effects.push([anythingMayBeSet(needs), [runner.name]]);
   }
 
   #applyEffects(): void {
