@@ -59,6 +59,7 @@ export class Evaluation implements PluginContext {
   /** Called where the result depends on more of the scope than the values of named variables. */
   protected usesWholeScope(): void {
     this.#questions++;
+    this.scope.noteWholeUse();
     addMarks(OWN);
   }
 

@@ -4,12 +4,15 @@ import type { Definition } from '../project/definitions.js';
 import { provisoOf, Unopened } from '../project/definitions.js';
 import { isConnectionVariable } from './connection-names.js';
 import { type LayerKind, OWN_KINDS, PRECEDENCE, RANKS } from './precedence.js';
+import type { OwnNames } from './sharing/own-names.js';
 import type { Doubt } from './unknown/doubts.js';
 
 /** Definitions by name. A table may answer for names that it does not list. */
 export interface Table {
   get(name: string): Definition | undefined;
   keys(): Iterable<string>;
+  /** Every name that it may answer for, where it can tell. */
+  possibleNames?(): Iterable<string> | undefined;
 }
 
 /** One part of a scope: a layer, or several neighbouring ones that many scopes share. */
@@ -25,6 +28,19 @@ export interface Tier extends Table {
   readonly layers: readonly Layer[];
   /** Its names that configure a connection. Every payload needs them, and most tiers have none. */
   connectionNames(): readonly string[];
+  /** Claims every name that it may define, as a scope's own tier. False if it cannot list them. */
+  claimNames(ownNames: OwnNames): boolean;
+}
+
+/** An insertion sort, since scopes are made often and their tiers come almost in order. */
+export function inPrecedenceOrder(tiers: Tier[]): Tier[] {
+  for (let next = 1; next < tiers.length; next++) {
+    const tier = tiers[next] as Tier;
+    let at = next;
+    for (; at > 0 && (tiers[at - 1] as Tier).rank > tier.rank; at--) tiers[at] = tiers[at - 1] as Tier;
+    tiers[at] = tier;
+  }
+  return tiers;
 }
 
 export class Layer implements Tier {
@@ -32,6 +48,7 @@ export class Layer implements Tier {
   readonly isOwn: boolean;
   isProvisional: boolean;
   #connectionNames: readonly string[] | undefined;
+  #claimedIn: OwnNames | undefined;
 
   /** @param label How `explain` names it. */
   constructor(
@@ -68,6 +85,15 @@ export class Layer implements Tier {
   connectionNames(): readonly string[] {
     this.#connectionNames ??= [...this.keys()].filter(isConnectionVariable);
     return this.#connectionNames;
+  }
+
+  claimNames(ownNames: OwnNames): boolean {
+    if (this.#claimedIn === ownNames) return true;
+    const names = this.table instanceof Map ? this.table.keys() : this.table.possibleNames?.();
+    if (!names) return false;
+    ownNames.claim(names, this.rank);
+    this.#claimedIn = ownNames;
+    return true;
   }
 }
 
@@ -119,6 +145,10 @@ export class Stack implements Tier {
     this.#connectionNames ??= [...new Set(this.layers.flatMap((layer) => layer.connectionNames()))];
     return this.#connectionNames;
   }
+
+  claimNames(ownNames: OwnNames): boolean {
+    return this.layers.every((layer) => layer.rank === this.rank && layer.claimNames(ownNames));
+  }
 }
 
 /** The fewest tiers that hold these neighbouring layers. */
@@ -157,6 +187,10 @@ export class ComputedTable<Subject> implements Table {
 
   keys(): string[] {
     return [...this.recipes.keys()].filter((name) => this.get(name));
+  }
+
+  possibleNames(): Iterable<string> {
+    return this.recipes.keys();
   }
 }
 

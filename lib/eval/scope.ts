@@ -9,10 +9,15 @@ import type { Value } from '../python/values.js';
 import { Cell, Computed, isConstant } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
 import type { Table } from './layers.js';
-import { Layer, type Tier } from './layers.js';
+import { inPrecedenceOrder, Layer, type Tier } from './layers.js';
+import type { Marks } from './marks.js';
 import { addMarks, DATA, joinMarks, NO_MARKS, OWN, provisoMarks } from './marks.js';
 import { RANKS } from './precedence.js';
 import type { Session } from './session.js';
+import { bitOf } from './sharing/own-names.js';
+import type { Field } from './sharing/shared-fields.js';
+import { CONNECTION_NAMES, type OwnReads } from './sharing/shared-fields.js';
+import type { SharedTiers } from './sharing/shared-tiers.js';
 import { needsOf } from './unknown/doubts.js';
 import { RESERVED_NAMES, ROSTER_NAMES } from './unknown/reserved-names.js';
 
@@ -31,29 +36,106 @@ export interface LayeredDefinition {
   readonly definition: Definition;
 }
 
+/** The weakest tiers answer for any name that nothing else defines. */
+const ALWAYS_ASKED = bitOf(RANKS.fallback);
+const ALL_RANKS = -1;
+
 /** The variables that one template sees. Each is looked up and evaluated when it is first read. */
 export class Scope {
   /** Weakest first. */
-  readonly #tiers: readonly Tier[];
+  readonly #own: readonly Tier[];
+  readonly #shared: SharedTiers | undefined;
+  /** One bit for each rank at which an own tier may define names that it has not claimed. */
+  readonly #openRanks: number;
   readonly #hasProvisionalTier: boolean;
+  #tiers: readonly Tier[] | undefined;
   #cells: Map<string, Cell> | undefined;
+  #reads: OwnReads | undefined;
+  /** Where the latest definition was found. */
+  #foundIn: Tier | undefined;
 
-  /** @param tiers Of equal rank, the later wins. The array becomes the scope's own. */
+  /** @param own Of equal rank, the later wins, and any beats a shared one. The array becomes the scope's. */
   constructor(
     readonly place: Place,
-    tiers: Tier[],
+    own: Tier[],
+    shared?: SharedTiers,
   ) {
-    this.#tiers = inPrecedenceOrder(tiers);
-    this.#hasProvisionalTier = tiers.some(isProvisional);
+    let openRanks = shared ? ALWAYS_ASKED : ALL_RANKS;
+    let isProvisional = shared?.isProvisional ?? false;
+    for (const tier of own) {
+      const bit = bitOf(tier.rank);
+      if (shared && (openRanks & bit) === 0 && !tier.claimNames(shared.ownNames)) openRanks |= bit;
+      isProvisional ||= tier.isProvisional;
+    }
+    this.#own = inPrecedenceOrder(own);
+    this.#shared = shared;
+    this.#openRanks = openRanks;
+    this.#hasProvisionalTier = isProvisional;
   }
 
+  /** Weakest first. */
   get tiers(): readonly Tier[] {
+    this.noteWholeUse();
+    this.#tiers ??= inPrecedenceOrder([...(this.#shared?.tiers ?? []), ...this.#own]);
     return this.#tiers;
   }
 
   /** Every template is evaluated again in the new scope, since it may read what was added. */
   with(...tiers: readonly Tier[]): Scope {
-    return new Scope(this.place, [...this.#tiers, ...tiers]);
+    return this.#derived(this.place, [...this.#own, ...tiers]);
+  }
+
+  /** Without some of its own tiers. */
+  without(isLeftOut: (tier: Tier) => boolean): Scope {
+    return this.#derived(
+      this.place,
+      this.#own.filter((tier) => !isLeftOut(tier)),
+    );
+  }
+
+  withSearchPath(searchPath: readonly string[]): Scope {
+    const { session, inventory, host } = this.place;
+    return this.#derived({ session, inventory, host, searchPath }, [...this.#own]);
+  }
+
+  #derived(place: Place, own: Tier[]): Scope {
+    this.noteWholeUse();
+    return new Scope(place, own, this.#shared);
+  }
+
+  /** The same scope with nothing evaluated yet, so that `reads` misses no lookup. */
+  watchedBy(reads: OwnReads): Scope {
+    const scope = this.#derived(this.place, [...this.#own]);
+    scope.#reads = reads;
+    return scope;
+  }
+
+  /** Called where a result depends on more of the scope than the definitions of named variables. */
+  noteWholeUse(): void {
+    if (this.#reads) this.#reads.isComplete = false;
+  }
+
+  /** Evaluates a field of a task, unless a host that finds the same definitions has done so. */
+  recall<T>(task: object, field: Field<T>, work: (scope: Scope) => T): T {
+    const { shared, observer, mergesHashes } = this.place.session;
+    const mayShare = shared && !observer && !mergesHashes && this.#openRanks === ALWAYS_ASKED && this.#isCertain();
+    return mayShare && this.#shared && !this.#reads
+      ? this.#shared.fieldsOf(task).recall(field, this, work)
+      : work(this);
+  }
+
+  /** The names that configure a connection. */
+  connectionNames(): string[] {
+    this.#reads?.definitions.set(CONNECTION_NAMES, this.ownConnectionNames());
+    const tiers = inPrecedenceOrder([...(this.#shared?.tiers ?? []), ...this.#own]);
+    return [...new Set(tiers.flatMap((tier) => tier.connectionNames()))];
+  }
+
+  /** Those of its own tiers, as one value to branch on. */
+  ownConnectionNames(): Definition {
+    let raw = '';
+    for (const tier of this.#own) for (const name of tier.connectionNames()) raw += `${tier.rank}${name}`;
+    return { raw };
   }
 
   withVariables(variables: Dict): Scope {
@@ -64,24 +146,39 @@ export class Scope {
         return slot === undefined ? undefined : { raw: new Computed(slot) };
       },
       keys: () => variables.keys().map(String),
+      possibleNames: () => table.keys(),
     };
     return this.with(new Layer('local', table));
   }
 
   /** The definition that wins. */
   definition(name: string): Definition | undefined {
-    const tiers = this.#tiers;
-    for (let index = tiers.length - 1; index >= 0; index--) {
-      const found = (tiers[index] as Tier).get(name);
-      if (found) return found;
+    const shared = this.#shared?.resolve(name);
+    const weakest = shared?.rank ?? 0;
+    const ranks = this.#openRanks | (shared?.claims.ranks ?? 0);
+    let tier = shared?.tier;
+    let definition = shared?.definition;
+    if (ranks >>> weakest !== 0) {
+      for (let index = this.#own.length - 1; index >= 0; index--) {
+        const own = this.#own[index] as Tier;
+        const { rank } = own;
+        if (rank < weakest) break;
+        const found = (ranks >>> rank) & 1 ? own.get(name) : undefined;
+        if (!found) continue;
+        tier = own;
+        definition = found;
+        break;
+      }
+      this.#reads?.definitions.set(name, definition);
     }
-    return undefined;
+    this.#foundIn = tier;
+    return definition;
   }
 
   /** All of them, the winner first. */
   definitions(name: string): LayeredDefinition[] {
     const found: LayeredDefinition[] = [];
-    for (const layer of this.#tiers.flatMap((tier) => tier.layers).reverse()) {
+    for (const layer of this.tiers.flatMap((tier) => tier.layers).reverse()) {
       if (layer.kind === 'fallback' && found.length > 0) break;
       for (let definition = layer.get(name); definition; definition = definition.overrides) {
         found.push({ layer, definition });
@@ -93,13 +190,13 @@ export class Scope {
   /** In the order in which they were first defined. */
   names(): Set<string> {
     const names = new Set<string>();
-    for (const tier of this.#tiers) for (const name of tier.keys()) names.add(name);
+    for (const tier of this.tiers) for (const name of tier.keys()) names.add(name);
     return names;
   }
 
   /** As `names`, for a template. It throws where a deferred task may have added to them. */
   knownNames(): Set<string> {
-    const needs = needsOf(this.#tiers.flatMap((tier) => tier.layers.flatMap((layer) => layer.doubts())));
+    const needs = needsOf(this.tiers.flatMap((tier) => tier.layers.flatMap((layer) => layer.doubts())));
     if (needs.length > 0) throw new UnknownValue(needs);
     addMarks(provisoMarks(this.provisoFor(undefined)));
     const names = this.names();
@@ -109,13 +206,15 @@ export class Scope {
 
   /**
    * The unopened sources that could define a name, or any name.
-   * @param from The index of the weakest tier that counts.
+   * @param weakest The weakest tier that counts.
    */
-  provisoFor(name: string | undefined, from = 0): readonly Need[] {
-    const tiers = this.#tiers;
+  provisoFor(name: string | undefined, weakest?: Tier): readonly Need[] {
+    if (this.#isCertain()) return NO_NEEDS;
+    const { tiers } = this;
     const { variables, roster } = this.place.session.proviso;
     if (roster.length > 0 && name !== undefined && ROSTER_NAMES.has(name)) return roster;
     if (!this.#hasProvisionalTier && variables.length === 0) return NO_NEEDS;
+    const from = weakest ? tiers.lastIndexOf(weakest) : 0;
     let needs = NO_NEEDS;
     for (let index = from; index < tiers.length; index++) {
       const tier = tiers[index] as Tier;
@@ -125,6 +224,11 @@ export class Scope {
     if (name === 'groups' || name === 'group_names') return variables;
     if (name !== undefined && RESERVED_NAMES.has(name)) return NO_NEEDS;
     return from === 0 || (tiers[from] as Tier).rank < RANKS['extra-vars'] ? mergeNeeds(needs, variables) : needs;
+  }
+
+  /** Whether no unopened source bears on any name. What shapes the variables also shapes the roster. */
+  #isCertain(): boolean {
+    return !this.#hasProvisionalTier && this.place.session.proviso.roster.length === 0;
   }
 
   /** Throws where a deferred task decides it. */
@@ -151,39 +255,32 @@ export class Scope {
   #slot(name: string): Slot | undefined {
     const known = this.#cells?.get(name);
     if (known) return known;
-    const tiers = this.#tiers;
-    for (let index = tiers.length - 1; index >= 0; index--) {
-      const tier = tiers[index] as Tier;
-      const definition = tier.get(name);
-      if (!definition) continue;
-      const slot = this.#slotOf(name, definition, index);
-      if (slot instanceof Cell) this.#cells = (this.#cells ?? new Map()).set(name, slot);
-      return slot;
+    const definition = this.definition(name);
+    if (!definition) {
+      addMarks(provisoMarks(this.provisoFor(name)));
+      return undefined;
     }
-    addMarks(provisoMarks(this.provisoFor(name)));
-    return undefined;
-  }
-
-  #slotOf(name: string, definition: Definition, index: number): Slot {
-    const { isOwn } = this.#tiers[index] as Tier;
-    // A merged dictionary has parts from every tier, whichever wins.
-    const isMerged =
-      this.place.session.mergesHashes && (definition.raw instanceof Dict || definition.raw instanceof Secret);
-    const proviso = mergeNeeds(
-      isMerged ? this.provisoFor(undefined) : this.provisoFor(name, index),
-      definition.proviso ?? NO_NEEDS,
-    );
-    const marks = joinMarks(
-      joinMarks(isOwn ? OWN : NO_MARKS, provisoMarks(proviso)),
-      definition.isData ? DATA : NO_MARKS,
-    );
+    const marks = this.#marksOf(name, definition, this.#foundIn as Tier);
     const raw = this.place.session.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
     definition.isConstant ??= isConstant(definition.raw);
     if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {
-      return new Cell(raw, this, name, undefined, definition, marks);
+      const cell = new Cell(raw, this, name, undefined, definition, marks);
+      this.#cells = (this.#cells ?? new Map()).set(name, cell);
+      return cell;
     }
     addMarks(marks);
     return raw;
+  }
+
+  #marksOf(name: string, definition: Definition, tier: Tier): Marks {
+    const plain = tier.isOwn ? OWN : NO_MARKS;
+    const marks = definition.isData ? joinMarks(plain, DATA) : plain;
+    if (!definition.proviso && this.#isCertain()) return marks;
+    // A merged dictionary has parts from every tier, whichever wins.
+    const isMerged =
+      this.place.session.mergesHashes && (definition.raw instanceof Dict || definition.raw instanceof Secret);
+    const proviso = isMerged ? this.provisoFor(undefined) : this.provisoFor(name, tier);
+    return joinMarks(marks, provisoMarks(mergeNeeds(proviso, definition.proviso ?? NO_NEEDS)));
   }
 
   /**
@@ -193,19 +290,4 @@ export class Scope {
   bind(raw: Value, label: string, marks = NO_MARKS): Slot {
     return isConstant(raw) ? raw : new Cell(raw, this, label, undefined, undefined, marks);
   }
-}
-
-function isProvisional(tier: Tier): boolean {
-  return tier.isProvisional;
-}
-
-/** An insertion sort, since scopes are made often and their tiers come almost in order. */
-function inPrecedenceOrder(tiers: Tier[]): Tier[] {
-  for (let next = 1; next < tiers.length; next++) {
-    const tier = tiers[next] as Tier;
-    let at = next;
-    for (; at > 0 && (tiers[at - 1] as Tier).rank > tier.rank; at--) tiers[at] = tiers[at - 1] as Tier;
-    tiers[at] = tier;
-  }
-  return tiers;
 }

@@ -1,15 +1,17 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
-import { ComputedTable, InertLayer, Layer, Stack, type Tier } from '../eval/layers.js';
+import { ComputedTable, InertLayer, inPrecedenceOrder, Layer, Stack, type Tier } from '../eval/layers.js';
 import { type Place, Scope } from '../eval/scope.js';
 import type { Session } from '../eval/session.js';
+import { OwnNames } from '../eval/sharing/own-names.js';
+import { SharedTiers } from '../eval/sharing/shared-tiers.js';
 import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
 import type { ControllerWrite } from '../formats/unopened-files.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
 import { Unopened } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Value } from '../python/values.js';
-import { gatheringDoubt, type HostFacts } from './host-facts.js';
+import { gatheringDoubt, type HostFacts, mayBeGathered } from './host-facts.js';
 import { GrowingLayer, type HostState } from './host-state.js';
 import { HostVars } from './hostvars.js';
 import { factTiers } from './layers/facts.js';
@@ -33,6 +35,13 @@ export interface RunOptions {
   readonly skipTags: readonly string[];
 }
 
+/** All that belongs to one host. */
+export interface HostTiers {
+  /** Hosts with the same groups have the same. */
+  readonly groups: Tier;
+  readonly own: readonly Tier[];
+}
+
 /** The hosts of one request, with all that has happened to their variables so far. */
 export class Fleet {
   /** Hosts that a deferred task may have added. */
@@ -40,7 +49,10 @@ export class Fleet {
   /** Groups that a deferred task may have added to. */
   readonly groupDoubts: Doubt[] = [];
   readonly #states = new Map<string, HostState>();
-  readonly #hostTiers = new Map<Host, readonly Tier[]>();
+  readonly #hostTiers = new Map<Host, HostTiers>();
+  readonly ownNames = new OwnNames((name) => this.facts.mayHave(name) || mayBeGathered(name));
+  /** Those of scopes outside any play, by the tier of their groups. */
+  #sharedTiers = new Map<Tier, SharedTiers>();
   #varsPluginCount = 0;
   readonly #strangers = new Map<string, Host>();
   #inventory: Inventory;
@@ -190,12 +202,23 @@ export class Fleet {
 
   /** What `hostvars` shows of a host. `hostvars` itself is not defined in it (hostvars-other-scope). */
   inventoryScope(host: Host): Scope {
-    return new Scope(this.placeOf(host.name), [...this.tiersOf(host), this.runTier()]);
+    return this.#scopeOf(host, []);
   }
 
   /** A host outside any play. */
   hostScope(host: Host): Scope {
-    return new Scope(this.placeOf(host.name), [...this.tiersOf(host), this.runTier(), this.hostvarsTier()]);
+    return this.#scopeOf(host, [this.hostvarsTier()]);
+  }
+
+  #scopeOf(host: Host, more: readonly Tier[]): Scope {
+    const { groups, own } = this.tiersOf(host);
+    const run = this.runTier();
+    let shared = this.#sharedTiers.get(groups);
+    if (!shared) {
+      shared = new SharedTiers([groups, run], this.ownNames);
+      this.#sharedTiers.set(groups, shared);
+    }
+    return new Scope(this.placeOf(host.name), [...own, ...more], shared);
   }
 
   placeOf(host: string | undefined, searchPath: readonly string[] = this.#playbookFolders): Place {
@@ -204,10 +227,14 @@ export class Fleet {
 
   /** Extra variables, and the magic ones that every play has. */
   runTier(): Tier {
-    this.#runTier ??= new Stack([
-      new Layer('extra-vars', this.options.extraVariables),
-      new InertLayer('magic', new ComputedTable(RUN_MAGIC, this)),
-    ]);
+    if (!this.#runTier) {
+      this.#sharedTiers = new Map();
+      this.#runTier = new Stack([
+        new Layer('extra-vars', this.options.extraVariables),
+        new InertLayer('magic', new ComputedTable(RUN_MAGIC, this)),
+      ]);
+    }
+
     return this.#runTier;
   }
 
@@ -216,8 +243,7 @@ export class Fleet {
     return this.#hostvars;
   }
 
-  /** All that belongs to the host itself. */
-  tiersOf(host: Host): readonly Tier[] {
+  tiersOf(host: Host): HostTiers {
     const { varsPlugins } = this.session.plugins;
     // A role may have brought another.
     if (varsPlugins.length !== this.#varsPluginCount) this.#forgetInventory();
@@ -230,10 +256,10 @@ export class Fleet {
     return tiers;
   }
 
-  #makeTiers(host: Host): Tier[] {
+  #makeTiers(host: Host): HostTiers {
     const { project } = this.session;
     const { facts, included, assigned, groupDoubts } = this.stateOf(host.name);
-    const tiers = this.#inventoryLayers().tiersOf(host, groupDoubts);
+    const [groups, ...tiers] = this.#inventoryLayers().tiersOf(host, groupDoubts);
     if (host.implicit && host.variables.has('ansible_connection')) {
       const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.session) }]]);
       tiers.push(new InertLayer('inventory-host', python));
@@ -245,7 +271,7 @@ export class Fleet {
     }
     if (included) tiers.push(included);
     if (assigned) tiers.push(assigned);
-    return tiers;
+    return { groups, own: inPrecedenceOrder(tiers) };
   }
 
   #inventoryLayers(): InventoryLayers {

@@ -41,6 +41,10 @@ export const NO_STARTING_FACTS: StartingFacts = {
   needs: [],
 };
 
+export function mayBeGathered(name: string): boolean {
+  return isFactName(name) || GATHERED.has(name);
+}
+
 export function gatheringDoubt(needs: readonly Need[]): FactDoubt {
   return { needs, covers: isFactName, returns: isSetupFact, isGathering: true };
 }
@@ -118,7 +122,7 @@ export class HostFacts {
 
   /** Whether the name could be a fact of this host or of any other. */
   mayHave(name: string): boolean {
-    return this.start.mayHave(name) || isFactName(name) || GATHERED.has(name) || this.learnt.has(name);
+    return this.start.mayHave(name) || mayBeGathered(name) || this.learnt.has(name);
   }
 
   has(name: string): boolean {

@@ -3,6 +3,7 @@ import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { isConnectionVariable } from '../eval/connection-names.js';
 import { Layer } from '../eval/layers.js';
+import type { OwnNames } from '../eval/sharing/own-names.js';
 import { type Doubt, doubtfulDefinition } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { Definition, Definitions } from '../project/definitions.js';
@@ -24,6 +25,7 @@ export class GrowingLayer extends Layer {
   readonly #doubts: Doubt[] = [];
   readonly #connectionNames: string[] = [];
 
+  #unclaimed: string[] = [];
   #proviso = NO_NEEDS;
   /** For names that it does not define, and that a provisional task could. */
   readonly #provisoOfName = new Map<string, readonly Need[]>();
@@ -47,6 +49,14 @@ export class GrowingLayer extends Layer {
     return this.#doubts.some((doubt) => doubt.covers('ansible_host')) ? ['ansible_host'] : this.#connectionNames;
   }
 
+  override claimNames(ownNames: OwnNames): boolean {
+    if (this.#unclaimed.length > 0) {
+      ownNames.claim(this.#unclaimed, this.rank);
+      this.#unclaimed = [];
+    }
+    return this.#doubts.length === 0;
+  }
+
   override provisoFor(name: string | undefined): readonly Need[] {
     if (name === undefined) return this.#proviso;
     return this.#definitions.has(name)
@@ -68,6 +78,7 @@ export class GrowingLayer extends Layer {
 
   define(name: string, definition: Definition): void {
     const earlier = this.#definitions.get(name);
+    if (!earlier) this.#unclaimed.push(name);
     if (!earlier && isConnectionVariable(name)) this.#connectionNames.push(name);
     // Under `hash_behaviour = merge`, every earlier include_vars counts.
     const overrides = this.kind === 'set-fact' ? recent(earlier, KEPT_OVERRIDES) : earlier;

@@ -1,10 +1,11 @@
 import { ComputedTable, InertLayer, Layer, Stack, stacked, type Tier } from '../eval/layers.js';
 import { RANKS } from '../eval/precedence.js';
 import { Scope } from '../eval/scope.js';
+import { SharedTiers } from '../eval/sharing/shared-tiers.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Inherited, RoleUse } from '../project/playbook/inheritance.js';
 import type { Play } from '../project/playbook/play.js';
-import type { Fleet } from './fleet.js';
+import type { Fleet, HostTiers } from './fleet.js';
 import { roleDefaultLayers, roleParameterLayers, roleVariableLayers } from './layers/roles.js';
 import { hasTemplatedVarsFiles, loadVarsFiles, type VarsFiles } from './layers/vars-files.js';
 import { PLAY_MAGIC, ROLE_MAGIC, ROSTER_MAGIC, type Roster, TASK_ROSTER_MAGIC } from './magic/play.js';
@@ -19,7 +20,15 @@ interface Setting {
 interface LoadedFiles extends VarsFiles {
   readonly tiers: readonly Tier[];
   /** What the names were evaluated over. */
-  readonly basis: readonly Tier[] | undefined;
+  readonly basis: HostTiers | undefined;
+}
+
+/** The shared tiers of the scopes that were made last, by the tier of their groups. */
+interface Point {
+  readonly setting: Setting;
+  readonly magic: Tier;
+  readonly hostvars: Tier;
+  readonly byGroups: Map<Tier | undefined, SharedTiers>;
 }
 
 /** Makes the scopes of one play. */
@@ -29,6 +38,7 @@ export class PlayScopes {
   #settings = new WeakMap<Inherited, Setting>();
   #roleTiers = new Map<RoleUse | undefined, readonly Tier[]>();
   #roleCount = -1;
+  #point: Point | undefined;
   #roster: readonly Layer[] = [];
   #magic: { run: Tier; inTask: boolean; tier: Tier } | undefined;
 
@@ -54,20 +64,27 @@ export class PlayScopes {
    */
   scope(host: Host | undefined, inherited?: Inherited, more: readonly Tier[] = []): Scope {
     const { fleet } = this;
-    const { tiers, searchPath } = this.#setting(inherited ?? this.play.inherited);
+    const setting = this.#setting(inherited ?? this.play.inherited);
     const files = this.#files(host);
     if (files.undefinedName && host && inherited && fleet.stateOf(host.name).facts.isGathered)
       throw files.undefinedName;
-    const own = host ? fleet.tiersOf(host) : [];
-    const all = [
-      ...own,
-      ...files.tiers,
-      ...tiers,
-      this.#magicTier(inherited !== undefined),
-      fleet.hostvarsTier(),
-      ...more,
-    ];
-    return new Scope(fleet.placeOf(host?.name, searchPath), all);
+    const ofHost = host && fleet.tiersOf(host);
+    const shared = this.#sharedTiers(setting, this.#magicTier(inherited !== undefined), ofHost?.groups, files);
+    const own = [...(ofHost?.own ?? []), ...(this.#filesVary ? files.tiers : []), ...more];
+    return new Scope(fleet.placeOf(host?.name, setting.searchPath), own, shared);
+  }
+
+  #sharedTiers(setting: Setting, magic: Tier, groups: Tier | undefined, files: LoadedFiles): SharedTiers {
+    const hostvars = this.fleet.hostvarsTier();
+    if (this.#point?.setting !== setting || this.#point.magic !== magic || this.#point.hostvars !== hostvars)
+      this.#point = { setting, magic, hostvars, byGroups: new Map() };
+    let shared = this.#point.byGroups.get(groups);
+    if (!shared) {
+      const ofPlay = [...(this.#filesVary ? [] : files.tiers), ...setting.tiers, magic, hostvars];
+      shared = new SharedTiers(groups ? [groups, ...ofPlay] : ofPlay, this.fleet.ownNames);
+      this.#point.byGroups.set(groups, shared);
+    }
+    return shared;
   }
 
   #magicTier(inTask: boolean): Tier {
@@ -137,7 +154,7 @@ export class PlayScopes {
     if (known && known.basis === basis) return known;
 
     // The names see facts, but nothing that ranks between these files and the extra variables.
-    const weaker = [...(basis ?? []), ...this.#setting(play.inherited).tiers].filter(
+    const weaker = [...(basis ? [basis.groups, ...basis.own] : []), ...this.#setting(play.inherited).tiers].filter(
       (tier) => tier.rank < RANKS['vars-files'],
     );
     const files = loadVarsFiles(play, new Scope(fleet.placeOf(host?.name), [...weaker, this.#magicTier(false)]));

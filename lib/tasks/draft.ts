@@ -6,6 +6,7 @@ import { isConstant } from '../eval/cells.js';
 import { finalize } from '../eval/finalize.js';
 import { addMarks, DATA, hasRead, SECRET } from '../eval/marks.js';
 import type { Scope } from '../eval/scope.js';
+import type { Field } from '../eval/sharing/shared-fields.js';
 import { writtenText } from '../formats/source-values.js';
 import { Gaps } from '../jinja/preview/preview.js';
 import type { Task } from '../project/playbook/nodes.js';
@@ -64,6 +65,35 @@ export class Draft {
     if (outcome instanceof UnknownValue) this.needs = mergeNeeds(this.needs, outcome.needs);
     else this.fail(outcome.locatedAt(source));
     return undefined;
+  }
+
+  /** Evaluates a part of the task, unless a host that finds the same definitions has done so without a setback. */
+  shared<T>(part: Field<T>, work: () => T): T {
+    if (!this.#isUntouched()) return work();
+    const { scope } = this;
+    const field: Field<{ value: T; readData: boolean }> = {
+      name: part.name,
+      isReusable: ({ value }) => this.isClean && this.proviso.length === 0 && !this.#gaps && part.isReusable(value),
+    };
+    const { value, readData } = scope.recall(this.task, field, (watched) => {
+      this.scope = watched;
+      try {
+        return { value: work(), readData: this.readData };
+      } finally {
+        this.scope = scope;
+      }
+    });
+    this.readData = readData;
+    return value;
+  }
+
+  /** A fresh draft of the same invocation. */
+  within(scope: Scope): Draft {
+    return new Draft(this.task, scope, this.itemIndex);
+  }
+
+  #isUntouched(): boolean {
+    return this.isClean && this.proviso.length === 0 && !this.#gaps && !this.readData;
   }
 
   fail(fault: VarforgeError): void {

@@ -3,6 +3,7 @@ import { attempt, isSetback, presumed } from '../eval/attempt.js';
 import { asSecret, holdsSecret, withoutSecrets } from '../eval/finalize.js';
 import type { Tier } from '../eval/layers.js';
 import { refuseSecretName } from '../eval/secrets/conceal.js';
+import type { Field } from '../eval/sharing/shared-fields.js';
 import { needsOf } from '../eval/unknown/doubts.js';
 import { needsIn } from '../eval/unknown/partly-known.js';
 import { OMIT } from '../formats/omit.js';
@@ -15,6 +16,7 @@ import type { Written } from '../project/playbook/shapes.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
+import type { Verdict } from './fields/conditions.js';
 import { judgeConditions } from './fields/conditions.js';
 import { TaskVariables, type TaskView } from './fields/task-variables.js';
 import type { TaskPayload } from './payload.js';
@@ -39,6 +41,11 @@ export interface InvocationOptions {
   /** From 1. Set in a live run, where each attempt under `until` has a result of its own. */
   readonly attempt?: number | undefined;
 }
+
+const WHEN: Field<Verdict> = {
+  name: 'when',
+  isReusable: ({ needs, fault, proviso }) => needs.length === 0 && !fault && !proviso?.length,
+};
 
 export function invocationId({ path }: Step, { host, item, attempt = 1 }: InvocationOptions): string {
   return `${host.name}/${path}${item ? `#${item.index}` : ''}${attempt > 1 ? `~${attempt}` : ''}`;
@@ -140,7 +147,12 @@ export class Invocation implements TaskView {
     const { draft } = this;
     const { conditions } = draft.task.inherited;
     if (conditions.length === 0 || draft.faults.length > 0) return;
-    const { refutedBy, needs, fault, proviso = NO_NEEDS } = judgeConditions(conditions, draft, true);
+    const {
+      refutedBy,
+      needs,
+      fault,
+      proviso = NO_NEEDS,
+    } = draft.shared(WHEN, () => judgeConditions(conditions, draft, true));
     this.refutedBy = refutedBy;
     // A task that is surely skipped is so for whatever items its loop has.
     this.proviso = refutedBy === undefined ? mergeNeeds(this.proviso, proviso) : proviso;

@@ -4,9 +4,9 @@ import { attempt } from '../eval/attempt.js';
 import { finalize } from '../eval/finalize.js';
 import { isInclude } from '../project/playbook/task.js';
 import { Dict } from '../python/dict.js';
-import { Draft } from './draft.js';
+import type { Draft } from './draft.js';
 import type { Arguments } from './fields/arguments.js';
-import { argumentsOf } from './fields/arguments.js';
+import { ARGUMENTS, argumentsOf } from './fields/arguments.js';
 import { withBecomeOptions } from './fields/become-options.js';
 import { contentSlot, rendersTemplate } from './fields/content.js';
 import { environmentOf } from './fields/environment.js';
@@ -38,7 +38,9 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const { action } = payload;
   invocation.failsEarly = draft.faults.length > 0;
   checkKeywordValues(invocation);
-  const args = argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
+  const evaluateArguments = (): Arguments =>
+    argumentsOf(action, draft, isInclude(action) ? ['apply'] : local?.rawArguments);
+  const args = action === draft.task.action.name ? draft.shared(ARGUMENTS, evaluateArguments) : evaluateArguments();
   const { values, provisional, written: slots, unknownSets } = args;
   payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
   if (isInclude(action)) {
@@ -52,7 +54,7 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
     if (draft.lastProviso.length === 0) payload.content = text;
   }
   // A local action needs neither an environment nor a target, but a fault in either fails it.
-  const around = new Draft(draft.task, draft.scope, invocation.options.item?.index);
+  const around = draft.within(draft.scope);
   const environment = action === 'gather_facts' ? undefined : environmentOf(around);
   invocation.failsEarly ||= around.faults.length > 0;
   const hasUnknownEnvironment = !around.isClean;

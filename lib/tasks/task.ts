@@ -2,6 +2,7 @@ import { VarforgeError } from '../diagnostics/errors.js';
 import { mergeAllNeeds, mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
 import type { Scope } from '../eval/scope.js';
+import type { Field } from '../eval/sharing/shared-fields.js';
 import { doubtTable } from '../eval/unknown/doubts.js';
 import { needsIn } from '../eval/unknown/partly-known.js';
 import { Unknown } from '../formats/source-values.js';
@@ -38,6 +39,7 @@ export interface TaskOutcome {
   result(): Dict | Unknown;
 }
 
+const ITEMS: Field<Items | undefined> = { name: 'loop', isReusable: () => true };
 const NO_TIERS: readonly Tier[] = [];
 const PLAIN_LOOP: LoopControl = {
   variable: 'item',
@@ -230,7 +232,7 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
 
   const { draft, control, items, faults } = yield* evaluate(step, host, 'loop', () => {
     const draft = new Draft(task, scopes.scope(host, task.inherited));
-    const items = draft.field(() => itemsOf(loop, draft));
+    const items = draft.shared(ITEMS, () => draft.field(() => itemsOf(loop, draft)));
     const { faults } = draft;
     const isControlled = loop.control.size > 0 && items?.values.length !== 0;
     const control = (isControlled && draft.field(() => loopControlOf(loop.control, draft))) || PLAIN_LOOP;

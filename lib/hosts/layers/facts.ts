@@ -24,6 +24,14 @@ class InjectedFacts implements Table {
     private readonly injectsAll: boolean,
   ) {}
 
+  /** Beyond those that any host may start with or gather. A module without a result may return others. */
+  possibleNames(): string[] | undefined {
+    const { pending, learnt } = this.facts;
+    return pending.every(({ isGathering }) => isGathering)
+      ? ['ansible_facts', ...learnt.keys().map(String)]
+      : undefined;
+  }
+
   get(name: string): Definition | undefined {
     const { facts } = this;
     if (name === 'ansible_facts') return this.#ansibleFacts();

@@ -43,7 +43,7 @@ export class InventoryLayers {
   ) {}
 
   /** @param doubts The groups that the host may have joined. */
-  tiersOf(host: Host, doubts: readonly Doubt[]): Tier[] {
+  tiersOf(host: Host, doubts: readonly Doubt[]): [groups: Tier, ...own: Tier[]] {
     const groups = this.inventory.groupsOf(host);
     const { stack, names } = this.#lineage(groups);
     const groupNames = (): string[] | Unknown => (doubts.length > 0 ? new Unknown(needsOf(doubts)) : names);

@@ -1,7 +1,9 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { Cell } from '../../eval/cells.js';
+import { holdsSecret } from '../../eval/finalize.js';
 import { addMarks, SECRET } from '../../eval/marks.js';
+import type { Field } from '../../eval/sharing/shared-fields.js';
 import { takesRawParams } from '../../project/playbook/action.js';
 import type { Written } from '../../project/playbook/shapes.js';
 import { isPasswordVariable } from '../../project/secret-names.js';
@@ -34,6 +36,9 @@ export interface Arguments {
   /** Whether any of them holds text from outside the project. */
   readonly readData: boolean;
 }
+
+/** The preview of a secret is made in the scope of its argument, and may read more than the value did. */
+export const ARGUMENTS: Field<Arguments> = { name: 'args', isReusable: ({ values }) => !holdsSecret(values) };
 
 /**
  * What the action plugin would receive: module defaults, then `args`, then what is written on the module.

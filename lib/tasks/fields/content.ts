@@ -4,7 +4,6 @@ import { attempt, presumed } from '../../eval/attempt.js';
 import type { Evaluation } from '../../eval/evaluation.js';
 import { finalize, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { addMarks, provisoMarks } from '../../eval/marks.js';
-import { Scope } from '../../eval/scope.js';
 import { TemplatedSlot } from '../../eval/unknown/previews.js';
 import { OMIT } from '../../formats/omit.js';
 import { requireFile } from '../../plugins/search-path.js';
@@ -72,19 +71,15 @@ export function contentSlot(action: string, { values, slots, provisional }: Argu
     addMarks(provisoMarks(proviso));
     if (src === null || dest === null) throw new VarforgeError('type', `${action} needs both 'src' and 'dest'`);
     if ((values.get('state') ?? null) !== null) throw new VarforgeError('type', `${action} has no option 'state'`);
-    const { place, tiers } = draft.scope;
     const name = toText(revealed(src));
     const path = requireFile(outer, 'templates', name);
-    const searchPath = searchPathWithin(place.searchPath, posix.dirname(path));
+    const searchPath = searchPathWithin(draft.scope.place.searchPath, posix.dirname(path));
     const variables = Dict.of({
       template_path: name,
       template_destpath: new OnDemand(() => revealed(destination())),
       ansible_search_path: new OnDemand(() => [...searchPath]),
     });
-    const evaluation = outer.within(
-      new Scope({ session: place.session, inventory: place.inventory, host: place.host, searchPath }, [...tiers]),
-      origin,
-    );
+    const evaluation = outer.within(draft.scope.withSearchPath(searchPath), origin);
     return renderFileText(path, evaluation, { settings: settingsOf(action, values), variables }, run);
   };
   return new TemplatedSlot({ scope: draft.scope, origin, trace: (fault) => fault, evaluate });

@@ -4,6 +4,7 @@ import { attempt, isSetback, presumed } from '../../eval/attempt.js';
 import { asSecret, finalize, holdsSecret, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { addMarks, provisoMarks } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
+import type { Field } from '../../eval/sharing/shared-fields.js';
 import { OMIT } from '../../formats/omit.js';
 import { lastPart } from '../../formats/plugin-names.js';
 import { shortName } from '../../project/playbook/action.js';
@@ -56,34 +57,43 @@ function keepingSecret(finalized: Value | undefined, convert: (value: Value) => 
   return holdsSecret(finalized) ? asSecret(value) : value;
 }
 
+function firstVariable(scope: Scope, names: readonly string[]): Value | undefined {
+  for (const name of names) {
+    const slot = scope.slot(name);
+    const value = slot === undefined ? OMIT : finalize(slot);
+    if (value !== OMIT && withoutSecrets(value) !== null) return value;
+  }
+  return undefined;
+}
+
+function addressIn(scope: Scope, names: readonly string[], hostName: Value): Value | undefined {
+  const address = firstVariable(scope, names) ?? hostName;
+  return typeof address === 'string' ? address : keepingSecret(address, toText);
+}
+
 /** Reads the variables of the host that a task runs on. They beat the task's keywords, which beat ansible.cfg. */
 class TargetReader {
-  readonly #unread: string[] = [];
+  readonly #unread: string[];
+  /** The variables that could give the address, once the connection has been read. */
+  addressNames: readonly string[] = [];
 
+  /** @param addressScope The same as `scope`, but not watched, since nearly every host has an address of its own. */
   constructor(
     private readonly draft: Draft,
     private readonly scope: Scope,
+    private readonly addressScope = scope,
   ) {
-    for (const tier of scope.tiers) {
-      for (const name of tier.connectionNames()) if (!this.#unread.includes(name)) this.#unread.push(name);
-    }
+    this.#unread = scope.connectionNames();
   }
 
-  #variable(name: string): Value | undefined {
-    const slot = this.scope.slot(name);
-    const value = slot === undefined ? OMIT : finalize(slot);
-    return value === OMIT || withoutSecrets(value) === null ? undefined : value;
+  #takeNames(names: readonly string[]): string[] {
+    const present = names.filter((name) => this.#unread.includes(name));
+    for (const name of present) this.#unread.splice(this.#unread.indexOf(name), 1);
+    return present;
   }
 
   #take(names: readonly string[], keyword?: SettingName, draft: Draft = this.draft): Value | undefined {
-    let found: Value | undefined;
-    for (const name of names) {
-      const at = this.#unread.indexOf(name);
-      if (at < 0) continue;
-      this.#unread.splice(at, 1);
-      found ??= this.#variable(name);
-    }
-    return found ?? (keyword && settingOf(draft, keyword));
+    return firstVariable(this.scope, this.#takeNames(names)) ?? (keyword && settingOf(draft, keyword));
   }
 
   /** It may be a secret. */
@@ -104,9 +114,10 @@ class TargetReader {
     // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
     const ofUser = this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope);
     const port = this.#take(names.port, 'port') ?? configuredPort(type, config);
+    this.addressNames = this.#takeNames(names.host);
     return {
       type: shownType,
-      address: keepingSecret(this.#take(names.host) ?? name, toText),
+      address: addressIn(this.addressScope, this.addressNames, name),
       port: keepingSecret(port, (value) => asInteger(value, 'port')),
       user: keepingSecret(this.#take(names.user, 'remote_user', ofUser) ?? configuredUser(type, config), toText),
     };
@@ -131,7 +142,7 @@ class TargetReader {
     let variables: Dict | undefined;
     for (const name of this.#unread) {
       const value = presumed(
-        attempt(this.scope.place.session, () => this.#variable(name)),
+        attempt(this.scope.place.session, () => firstVariable(this.scope, [name])),
         (proviso) => addMarks(provisoMarks(proviso)),
       );
       if (isSetback(value)) {
@@ -159,13 +170,30 @@ export function connectionFor(draft: Draft, name: Value): Connection {
   return reader.connection(reader.type(), name);
 }
 
+interface ReadTarget extends Target {
+  readonly addressNames: readonly string[];
+}
+
+const TARGET: Field<ReadTarget> = { name: 'target', isReusable: () => true };
+
+function readTarget(reader: TargetReader, name: Value): ReadTarget {
+  const type = reader.type();
+  const connection = reader.connection(type, name);
+  const become = reader.become();
+  const variables = reader.others(toText(revealed(type)), become !== undefined);
+  return { connection, become, variables, addressNames: reader.addressNames };
+}
+
 /** @param scope The delegate's, if there is one. */
 export function targetOf(draft: Draft, scope: Scope, name: Value): Target {
   // An unopened source may hold connection variables that nothing else mentions.
   addMarks(provisoMarks(scope.provisoFor(undefined)));
-  const reader = new TargetReader(draft, scope);
-  const type = reader.type();
-  const connection = reader.connection(type, name);
-  const become = reader.become();
-  return { connection, become, variables: reader.others(toText(revealed(type)), become !== undefined) };
+  if (scope !== draft.scope) return readTarget(new TargetReader(draft, scope), name);
+  const target = scope.recall(draft.task, TARGET, (watched) =>
+    readTarget(new TargetReader(draft.within(watched), watched, scope), name),
+  );
+  const { connection, become, variables, addressNames } = target;
+  if (connection.address === undefined) return target;
+  const { type, port, user } = connection;
+  return { connection: { type, address: addressIn(scope, addressNames, name), port, user }, become, variables };
 }

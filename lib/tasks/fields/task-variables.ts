@@ -1,7 +1,7 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Computed, isConstant } from '../../eval/cells.js';
 import { InertLayer, type Table } from '../../eval/layers.js';
-import { type Place, Scope } from '../../eval/scope.js';
+import type { Place, Scope } from '../../eval/scope.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { settingValue } from '../../formats/options.js';
 import { isUnresolved } from '../../formats/setting-paths.js';
@@ -23,13 +23,10 @@ export interface TaskView {
 
 type Recipe = (draft: Draft, view: TaskView) => Value | undefined;
 
-export function withoutDefaults({ task }: Draft, { place, tiers }: Scope): Draft {
+export function withoutDefaults({ task }: Draft, scope: Scope): Draft {
   return new Draft(
     task,
-    new Scope(
-      place,
-      tiers.filter((tier) => !(tier instanceof TaskVariables)),
-    ),
+    scope.without((tier) => tier instanceof TaskVariables),
   );
 }
 
