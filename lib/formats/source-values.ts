@@ -85,6 +85,8 @@ export function writtenText(value: Value | undefined): string | undefined {
 export class LocatedDict extends Dict {
   /** The texts in it, at any depth, that are marked `!unsafe`. As values they are like any without a template. */
   unsafeTexts: readonly string[] | undefined;
+  /** The same for each of its values. */
+  unsafeTextsByKey: Map<string, readonly string[]> | undefined;
   readonly #keySources = new Map<Value, Source>();
 
   constructor(readonly source: Source) {

@@ -1,7 +1,7 @@
 import type { Source } from '../diagnostics/diagnostic.js';
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
-import { Secret, sourceOfKey } from '../formats/source-values.js';
+import { LocatedDict, Secret, sourceOfKey } from '../formats/source-values.js';
 import type { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
@@ -14,6 +14,10 @@ export interface Definition {
   readonly source?: Source | undefined;
   /** Whether it holds text from outside the project, which must never be taken for an expression. */
   readonly isData?: boolean | undefined;
+  /** For a loop's item or a fact: what the task wrote for it. */
+  readonly madeFrom?: Value | undefined;
+  /** The texts in it that are marked `!unsafe`. */
+  readonly unsafeTexts?: readonly string[] | undefined;
   /** The earlier definition in the same table, kept for `explain` and for `hash_behaviour = merge`. */
   readonly overrides?: Definition | undefined;
   /** The unopened sources that could have given it another value. */
@@ -39,9 +43,19 @@ export function define(table: Definitions, name: string, written: Value, source?
   table.set(name, { raw, source, overrides: table.get(name), isConstant: undefined });
 }
 
+/** Call it once the keys of `mapping` are defined. */
+export function noteUnsafeTexts(table: Definitions, mapping: Dict): void {
+  if (!(mapping instanceof LocatedDict)) return;
+  for (const [name, unsafeTexts] of mapping.unsafeTextsByKey ?? []) {
+    const definition = table.get(name);
+    if (definition) table.set(name, { ...definition, unsafeTexts });
+  }
+}
+
 /** Defines each key of a mapping, at the key's own line where that is known. */
 function defineAll(table: Definitions, mapping: Dict, source?: Source): Definitions {
   for (const [key, raw] of mapping.entries()) define(table, toText(key), raw, sourceOfKey(mapping, key) ?? source);
+  noteUnsafeTexts(table, mapping);
   return table;
 }
 

@@ -14,7 +14,7 @@ import { loadData } from '../formats/yaml/index.js';
 import { Dict } from '../python/dict.js';
 import { toText, typeName } from '../python/text.js';
 import type { Value } from '../python/values.js';
-import { type Definitions, define, type ReadonlyDefinitions, Unopened } from './definitions.js';
+import { type Definitions, define, noteUnsafeTexts, type ReadonlyDefinitions, Unopened } from './definitions.js';
 import { absentRoleAt } from './playbook/requirements.js';
 import { readConfig } from './read-config.js';
 import { SecretFiles } from './secret-files.js';
@@ -274,6 +274,7 @@ function variablesOf(data: Value, marked: Marking, start: string): VariablesFile
     for (const [key, raw] of mapping.entries()) {
       define(definitions, toText(key), marked(toText(key), raw), sourceOfKey(mapping, key));
     }
+    noteUnsafeTexts(definitions, mapping);
   }
   return { definitions, isList: Array.isArray(data) && data.length > 0 };
 }

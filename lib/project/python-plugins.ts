@@ -131,6 +131,18 @@ export class PythonPlugins {
     return this.#open.has(kind) || (this.#lacksRole && !isNearMiss());
   }
 
+  /**
+   * The same for a kind of plugin that is found by the name of its file.
+   * @param configured The folders that the settings name for that kind.
+   */
+  mayHaveFile(kind: string, name: string, configured: readonly string[], isNearMiss: boolean): boolean {
+    const { files, unopened } = this.project;
+    const folders = [...[...this.#searched].map((folder) => posix.join(folder, `${kind}_plugins`)), ...configured];
+    if (folders.some((folder) => files.list(folder).includes(`${name}.py`))) return true;
+    const isClosed = (folder: string): boolean => unopened.isInEmptySubmodule(folder) || this.#isUnseen(folder);
+    return !isNearMiss && (this.#lacksRole || folders.some(isClosed));
+  }
+
   /** Whether the settings name a folder of plugins that only `--trust` would open. */
   #isUnseen(folder: string): boolean {
     const { files, config } = this.project;

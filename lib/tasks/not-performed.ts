@@ -10,6 +10,7 @@ import type { Effect } from './effects.js';
 import { isFactModule } from './fact-modules.js';
 import type { Arguments } from './fields/arguments.js';
 import { argumentsOf } from './fields/arguments.js';
+import { loggableNeeds } from './fields/no-log.js';
 import type { Invocation } from './invocation.js';
 import { LOCAL_ACTIONS } from './local/index.js';
 import type { Outcome } from './outcome.js';
@@ -48,9 +49,10 @@ export function failed(invocation: Invocation): Outcome {
 }
 
 /** It may run, or it runs with arguments that are not known. Whatever it could do becomes unknown. */
-export function deferred(invocation: Invocation, args: Arguments, needs: readonly Need[]): Outcome {
+export function deferred(invocation: Invocation, args: Arguments, lacking: readonly Need[]): Outcome {
   const { payload, draft } = invocation;
   const local = LOCAL_ACTIONS.get(payload.action);
+  const needs = invocation.step.run.live ? lacking : loggableNeeds(lacking, draft);
   const awaited = local || isInclude(payload.action) ? needs : mergeNeeds(needs, [invocation.resultNeed()]);
   const effects = possibleEffects(invocation, args, awaited);
   const judged = judgeResult(new Unknown(awaited), draft);

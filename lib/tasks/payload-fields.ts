@@ -10,7 +10,7 @@ import { ARGUMENTS, argumentsOf } from './fields/arguments.js';
 import { withBecomeOptions } from './fields/become-options.js';
 import { contentSlot, rendersTemplate } from './fields/content.js';
 import { environmentOf } from './fields/environment.js';
-import { checkKeywordValues } from './fields/keyword-faults.js';
+import { checkKeywordValues, inTurn } from './fields/keyword-faults.js';
 import { optionsOf, refuseAsync } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
 import type { Invocation } from './invocation.js';
@@ -56,7 +56,8 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   // A local action needs neither an environment nor a target, but a fault in either fails it.
   const around = draft.within(draft.scope);
   const environment = action === 'gather_facts' ? undefined : environmentOf(around);
-  invocation.failsEarly ||= around.faults.length > 0;
+  const [ofEnvironment] = around.faults;
+  invocation.failsEarly ||= ofEnvironment !== undefined;
   const hasUnknownEnvironment = !around.isClean;
   const isEnvironmentCertain = around.proviso.length === 0;
   const isDelegated = draft.task.inherited.settings.has('delegate_to');
@@ -66,7 +67,8 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
     : around.field(() =>
         targetOf(draft, invocation.delegate?.scope ?? draft.scope, payload.delegateTo ?? payload.host),
       );
-  for (const fault of around.faults) draft.fail(fault);
+  if (draft.faults.length + around.faults.length > 0)
+    draft.faults = inTurn([...draft.faults, ...around.faults], ofEnvironment);
   if (local) return { args, slots, unknownSets, reach: undefined };
   const isTargetCertain = around.lastProviso.length === 0 && !(isDelegated && draft.proviso.length > 0);
   draft.needs = mergeNeeds(draft.needs, around.needs);

@@ -25,6 +25,7 @@ import {
   previewLoop,
   unknownLoopVariables,
 } from './fields/loops.js';
+import { loggableNeeds } from './fields/no-log.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
 import { failedBy, faultInLabel, OmittedLabel, templatedLabel } from './loop-faults.js';
 import type { Outcome } from './outcome.js';
@@ -203,6 +204,7 @@ function* runItems(
     if (fault instanceof OmittedLabel) return endedBy(fault, [...invocations, outcome]);
     outcome.loopVariables = variables;
     invocations.push(fault ? failedBy(outcome, fault) : outcome);
+    if (fault) carried.add(invocations.at(-1) as Outcome);
     if (!task.loop?.control.has('break_when')) continue;
     const ends = yield* evaluate(step, host, `break ${index}`, () => breaks(task.loop as Loop, outcome, carried));
     if (ends instanceof VarforgeError) return endedBy(ends, invocations);
@@ -252,7 +254,7 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
   }
 
   const needs = mergeNeeds(draft.needs, proviso);
-  const unknown = new Unknown(needs);
+  const unknown = new Unknown(step.run.live ? needs : loggableNeeds(needs, draft));
   const variables = unknownLoopVariables(control, unknown);
   const tiers = [new Layer('local', variables)];
   const isEmpty = items !== undefined && draft.isClean;

@@ -7,7 +7,7 @@ import type { Keywords, Value } from '../python/values.js';
 /** These hand a value on untouched, or ask where it came from. */
 const HAND_ON = new Set(['default', 'mandatory', 'ternary', 'to_yaml', 'to_nice_yaml', 'vault_encrypted']);
 /** These hand on the very text that they were given, if they do not change it (vault-values-in-yaml). */
-const HAND_ON_UNCHANGED = new Set(['format', 'quote', 'string', 'truncate']);
+const HAND_ON_UNCHANGED = new Set(['expanduser', 'format', 'quote', 'string', 'truncate']);
 
 type Invoke = (args: readonly Value[], keywords: Keywords | undefined) => Value;
 

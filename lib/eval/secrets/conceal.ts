@@ -8,7 +8,7 @@ import { Dict } from '../../python/dict.js';
 import type { Value } from '../../python/values.js';
 import { MASK } from '../encode.js';
 import { holdsSecret, withoutSecrets } from '../finalize.js';
-import { hasRead, SECRET } from '../marks.js';
+import { hasRead, SECRET, underSecret } from '../marks.js';
 import type { Session } from '../session.js';
 
 /** A need's key quotes the arguments of its call. */
@@ -55,6 +55,17 @@ export function concealedError(error: VarforgeError, project: Project): Varforge
 /** Call it while the reading in which the fault arose is still the current one. */
 export function concealIfSecret(error: VarforgeError, { reveal, project }: Session): VarforgeError {
   return hasRead(SECRET) && !reveal ? concealedError(error, project) : error;
+}
+
+/** Looks for the file or role that a secret names. Throws what stands in the way, without that name. */
+export function seekSecretName(seek: () => void, project: Project): void {
+  try {
+    underSecret(true, seek);
+  } catch (error) {
+    if (error instanceof VarforgeError) throw concealedError(error, project);
+    if (!(error instanceof UnknownValue)) throw error;
+    throw new UnknownValue(error.needs.map((need) => (need.kind === 'role' ? { ...need, name: MASK } : need)));
+  }
 }
 
 /** A finalized value that names something. Names stand in ids, keys and patterns, where nothing could mask them. */

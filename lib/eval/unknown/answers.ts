@@ -21,6 +21,9 @@ function withPlainArguments(need: AnswerableNeed): AnswerableNeed {
 export function answerTo(need: AnswerableNeed, session: Session, isOfSecret: boolean): Value {
   const concealed = isOfSecret ? concealedNeed(need, session.project) : need;
   const key = [need.key, concealed.key].find((candidate) => session.answers.has(candidate));
+  // A `no_log` task shows its needs as if they were made from a secret.
+  const hidden = key === undefined && session.answers.size > 0 ? concealedNeed(need, session.project).key : undefined;
+  if (hidden !== undefined && session.answers.has(hidden)) return session.answers.get(hidden) as Value;
   if (key === undefined) {
     const shown =
       isOfSecret && !session.reveal

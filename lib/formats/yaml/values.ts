@@ -47,6 +47,7 @@ export class ValueBuilder {
   /** `undefined` while the anchored value is still being built. */
   readonly #anchors = new Map<string, Anchored | undefined>();
   readonly #unsafeTexts: string[] = [];
+  #isInUnsafe = false;
   #written = 0;
   #aliased = 0;
   #depth = 0;
@@ -95,11 +96,14 @@ export class ValueBuilder {
     const unsafe = node.tag === '!unsafe' && this.options.trusted;
     const templated = outerTemplated && !unsafe;
     const tag = unsafe || node.tag === '!' ? undefined : node.tag?.replace(STANDARD_TAG, '');
-    if (unsafe && isScalar(node)) this.#unsafeTexts.push(node.source.trim());
+    if ((unsafe || this.#isInUnsafe) && isScalar(node)) this.#unsafeTexts.push(node.source.trim());
     if (isScalar(node)) return this.#scalar(node, tag, templated);
     this.#deepest = Math.max(this.#deepest, ++this.#depth);
     const unsafeBefore = this.#unsafeTexts.length;
+    const wasInUnsafe = this.#isInUnsafe;
+    this.#isInUnsafe ||= unsafe;
     const value = isMap(node) ? this.#mapping(node, templated) : this.#sequence(node, templated);
+    this.#isInUnsafe = wasInUnsafe;
     this.#depth--;
     if (value instanceof LocatedDict && this.#unsafeTexts.length > unsafeBefore)
       value.unsafeTexts = this.#unsafeTexts.slice(unsafeBefore);
@@ -131,10 +135,15 @@ export class ValueBuilder {
         continue;
       }
       const key = this.#key(pair.key, mayHaveEmptyKey(pair, node));
-      if (!templated && this.options.trusted && typeof key === 'string') this.#unsafeTexts.push(key);
       const source = this.options.trusted ? this.#sourceOf(pair.key) : undefined;
       if (source && own.has(key)) this.options.onDuplicateKey?.(toText(key), source);
+      const unsafeBefore = this.#unsafeTexts.length;
       put(own, key, this.build(pair.value, templated), source);
+      if (this.#unsafeTexts.length > unsafeBefore && own instanceof LocatedDict)
+        own.unsafeTextsByKey = (own.unsafeTextsByKey ?? new Map()).set(
+          toText(key),
+          this.#unsafeTexts.slice(unsafeBefore),
+        );
     }
     return merged.length === 0 ? own : mergeInto(this.#emptyDict(node), [...merged, own]);
   }

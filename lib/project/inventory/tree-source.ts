@@ -7,6 +7,7 @@ import { Dict } from '../../python/dict.js';
 import { isTruthy } from '../../python/protocols.js';
 import { toText, typeName } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
+import { noteUnsafeTexts } from '../definitions.js';
 import { splitPort } from './address.js';
 import type { Group } from './members.js';
 import type { SourceWriter } from './source-writer.js';
@@ -52,6 +53,7 @@ function readSection(group: Group, section: Entry, writer: SourceWriter): void {
       else nested(() => readChild(group, entry, writer));
     });
   }
+  if (kind === 'vars' && section.value instanceof Dict) noteUnsafeTexts(group.variables, section.value);
 }
 
 /** One name may stand in place of a dictionary. */
@@ -85,6 +87,7 @@ function readHosts(group: Group, { key, value, source }: Entry, writer: SourceWr
   for (const variable of entriesOf(value, source)) {
     for (const host of hosts) writer.setOnHost(host, toText(variable.key), variable.value, variable.source);
   }
+  for (const host of hosts) noteUnsafeTexts(host.variables, value);
 }
 
 function nameOf(key: Value, what: string): string {

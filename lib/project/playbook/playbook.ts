@@ -6,6 +6,7 @@ import { didYouMean } from '../../diagnostics/suggest.js';
 import { UnknownValue } from '../../diagnostics/unknown.js';
 import { LocatedDict } from '../../formats/source-values.js';
 import { toText } from '../../python/text.js';
+import type { Value } from '../../python/values.js';
 import { findCollection, splitQualifiedName } from '../collections.js';
 import type { ReadonlyDefinitions } from '../definitions.js';
 import { shortName } from './action.js';
@@ -97,8 +98,13 @@ function importedPlays(
   const source = mapping.sourceOf(key);
   const variables = [variablesIn(mapping), ...outer.variables];
   const inherited = variables.reduce((all, own) => withVariables(all, 'block-vars', own), nothingInherited(folder));
-  const name = toText(loading.resolve({ value: mapping.get(key) ?? null, source }, { folder, inherited })).trim();
-  return playsIn(loading, playbookInCollection(loading, name) ?? posix.resolve(folder, name), {
+  const pathOf = (resolved: Value): string => {
+    const name = toText(resolved).trim();
+    return playbookInCollection(loading, name) ?? posix.resolve(folder, name);
+  };
+  const seek = (resolved: Value): unknown => loading.project.readBytes(pathOf(resolved));
+  const name = loading.resolve({ value: mapping.get(key) ?? null, source }, { folder, inherited }, seek);
+  return playsIn(loading, pathOf(name), {
     conditions: [...outer.conditions, ...writtenList(mapping, 'when')],
     tags: [...outer.tags, ...writtenList(mapping, 'tags')],
     variables,

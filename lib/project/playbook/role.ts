@@ -10,7 +10,7 @@ import { LocatedDict, VaultText, writtenText } from '../../formats/source-values
 import { Dict } from '../../python/dict.js';
 import { toRepr, toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
-import { type Definitions, define, type ReadonlyDefinitions, Unopened } from '../definitions.js';
+import { type Definitions, define, noteUnsafeTexts, type ReadonlyDefinitions, Unopened } from '../definitions.js';
 import type { Project } from '../project.js';
 import { findVarsFiles } from '../vars-folders.js';
 import { variablesIn } from './inheritance.js';
@@ -69,12 +69,12 @@ export interface RoleMention {
 
 export interface RoleLoading extends RoleSearch {
   /** Templates a name with what is known before any host runs. */
-  resolveName(name: Written): string;
+  resolveName(name: Written, seek: (name: string) => void): string;
 }
 
-function nameOf(name: Written, loading: RoleLoading): Pick<RoleMention, 'name' | 'unknownName'> {
+function nameOf(name: Written, loading: RoleLoading, isDeclared: boolean): Pick<RoleMention, 'name' | 'unknownName'> {
   try {
-    return { name: loading.resolveName(name) };
+    return { name: loading.resolveName(name, (text) => findRole(text, name.source ?? '', loading, isDeclared)) };
   } catch (error) {
     if (error instanceof UnknownValue) return { name: toText(name.value), unknownName: error };
     throw error;
@@ -86,17 +86,20 @@ function dependencyOf(entry: Written, loading: RoleLoading): RoleMention {
   const { value, source = '' } = entry;
   const field = (key: string): string | undefined => (value instanceof Dict ? writtenText(value.get(key)) : undefined);
   const src = field('src') ?? (writtenText(value)?.includes(',') ? writtenText(value) : undefined);
-  if (src === undefined)
-    return { ...mentionOf(entry, loading), isDeclared: value instanceof Dict && value.has('version') };
+  if (src === undefined) return mentionOf(entry, loading, value instanceof Dict && value.has('version'));
   const isNamed = (field('role') ?? field('name')) !== undefined;
   const mapping = new LocatedDict(source);
   if (!isNamed) mapping.setAt('role', installedName(src), source);
   if (value instanceof LocatedDict)
     for (const [key, each] of value.entries()) mapping.setAt(key, each, value.sourceOf(key));
-  return { ...mentionOf({ value: mapping, source }, loading), isDeclared: true };
+  return mentionOf({ value: mapping, source }, loading, true);
 }
 
-export function mentionOf({ value: entry, source = '' }: Written, loading: RoleLoading): RoleMention {
+export function mentionOf(
+  { value: entry, source = '' }: Written,
+  loading: RoleLoading,
+  isDeclared = false,
+): RoleMention {
   const mapping = entry instanceof LocatedDict ? entry : new LocatedDict(source).setAt('role', entry, source);
   const name = written(mapping, 'role') ?? written(mapping, 'name');
   if (!name) throw new VarforgeError('syntax', "a role entry needs 'role' or 'name'", { source: mapping.source });
@@ -106,8 +109,10 @@ export function mentionOf({ value: entry, source = '' }: Written, loading: RoleL
     if (ROLE_KEYWORDS.has(toText(key))) keywords.setAt(key, value, mapping.sourceOf(key));
     else define(params, toText(key), value, mapping.sourceOf(key));
   }
+  noteUnsafeTexts(params, mapping);
   return {
-    ...nameOf(name, loading),
+    ...nameOf(name, loading, isDeclared),
+    isDeclared,
     source: mapping.source,
     keywords,
     params,

@@ -17,9 +17,12 @@ import { BLOCK_KEYWORDS, checkKeywords, HANDLER_KEYWORDS, TASK_KEYWORDS } from '
 import { mainTasks, type Node, sequence, type Task } from './nodes.js';
 import type { Play, PlayRole } from './play.js';
 import { loadRole, mentionOf, type Role, type RoleLoading } from './role.js';
+import { findRole } from './role-search.js';
 import { mappingsIn, type Written, written, writtenList } from './shapes.js';
 import { implicitTask, isInclude, parseTask, unopenedTask } from './task.js';
 import { findTaskFile, type TaskSearch } from './task-search.js';
+
+type Seek = (resolved: Value) => void;
 
 export interface Loading {
   readonly project: Project;
@@ -28,8 +31,11 @@ export interface Loading {
   readonly topFolder: string;
   /** Its tasks and plays so far. A few small files that import each other twice can make billions. */
   readonly loaded: { count: number };
-  /** Templates a name or an option with what is known before any host runs. */
-  resolve(raw: Written, place: { folder: string; play?: Play; inherited: Inherited }): Value;
+  /**
+   * Templates a name or an option with what is known before any host runs.
+   * @param seek Looks for what it names. It is tried first on a secret, so that a setback does not show the name.
+   */
+  resolve(raw: Written, place: { folder: string; play?: Play; inherited: Inherited }, seek?: Seek): Value;
   /** Hears of a part that cannot be loaded. If it returns, that part is left out. */
   onFatal(fault: VarforgeError): void;
 }
@@ -81,7 +87,14 @@ export class TaskLoader {
     return groups;
   }
 
-  pathOfIncluded(name: string, inherited: Inherited, { source, action }: Task): string {
+  /** Throws if the file or role that an include or import names is missing, or cannot be opened. */
+  seek(args: Dict, task: Task, inherited: Inherited): void {
+    if (task.action.name === 'include_tasks' || task.action.name === 'import_tasks')
+      this.loading.project.readBytes(this.#pathOfIncluded(includedFileName(args), inherited, task));
+    else findRole(roleOptions(args, false).name, task.source, this.#roleLoading(task.inherited));
+  }
+
+  #pathOfIncluded(name: string, inherited: Inherited, { source, action }: Task): string {
     const search: TaskSearch = {
       files: this.loading.project.files,
       unopened: this.loading.project.unopened,
@@ -97,7 +110,7 @@ export class TaskLoader {
   includedFile(name: string, inherited: Inherited, task: Task): Node[] {
     const includeFolders = [posix.dirname(name), ...inherited.includeFolders];
     return orUnopened('import_tasks', name, { inherited, source: task.source }, () =>
-      this.#file(this.pathOfIncluded(name, inherited, task), { ...inherited, includeFolders }),
+      this.#file(this.#pathOfIncluded(name, inherited, task), { ...inherited, includeFolders }),
     );
   }
 
@@ -189,8 +202,9 @@ export class TaskLoader {
     const inherited = inheritBlock(task.surroundings, task.mapping);
     const written = staticArguments(task, action);
     const name = action === 'import_tasks' ? includedFileName(written) : roleOptions(written, false).name;
+    const seek: Seek = (args) => this.seek(args as Dict, task, inherited);
     return orUnopened(action, name, { inherited, source }, () =>
-      this.#importedWith(this.#resolve({ value: written, source }, inherited) as Dict, task, inherited),
+      this.#importedWith(this.#resolve({ value: written, source }, inherited, seek) as Dict, task, inherited),
     );
   }
 
@@ -200,8 +214,8 @@ export class TaskLoader {
     return this.includedRole(task, roleOptions(args, isPublic), inherited);
   }
 
-  #resolve(raw: Written, inherited: Inherited): Value {
-    return this.loading.resolve(raw, { folder: this.play.folder, play: this.play, inherited });
+  #resolve(raw: Written, inherited: Inherited, seek: Seek): Value {
+    return this.loading.resolve(raw, { folder: this.play.folder, play: this.play, inherited }, seek);
   }
 
   #roleLoading(inherited: Inherited): RoleLoading {
@@ -210,7 +224,7 @@ export class TaskLoader {
       playbookFolder: this.play.folder,
       topFolder: this.loading.topFolder,
       collections: inherited.collections,
-      resolveName: (name) => toText(this.#resolve(name, inherited)),
+      resolveName: (name, seek) => toText(this.#resolve(name, inherited, (value) => seek(toText(value)))),
     };
   }
 }

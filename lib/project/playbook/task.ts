@@ -47,7 +47,9 @@ export function parseTask(mapping: LocatedDict, surroundings: Inherited, keyword
     });
   }
   if (isInclude(action.name)) checkIncludeKeywords(mapping, action.name, action.key);
-  const own = inherit(mapping.has('local_action') ? inherit(surroundings, LOCALHOST) : surroundings, mapping);
+  const asWritten = inherit(surroundings, mapping);
+  // It beats the task's own `delegate_to` (local-action-beats-delegate-to).
+  const own = mapping.has('local_action') ? inherit(asWritten, LOCALHOST) : asWritten;
   const register = written(mapping, 'register');
   return {
     kind: 'task',

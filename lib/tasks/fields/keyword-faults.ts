@@ -2,9 +2,10 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { attempt } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
 import { withoutSecrets } from '../../eval/finalize.js';
+import { OMIT } from '../../formats/omit.js';
 import type { Inherited } from '../../project/playbook/inheritance.js';
 import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
-import { writtenDict } from '../../project/playbook/shapes.js';
+import { type Written, writtenDict } from '../../project/playbook/shapes.js';
 import { toRepr } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
@@ -15,22 +16,17 @@ import { withoutDefaults } from './task-variables.js';
 
 /** The connection's defaults are made from these, so they cannot read them. */
 const OF_THE_TARGET = new Set(['connection', 'port', 'remote_user', 'become', 'become_method', 'become_user']);
-/** In the order in which Ansible evaluates them, which is before any others and before the arguments. */
-const EARLY: readonly SettingName[] = [
-  'delegate_facts',
-  'notify',
-  'connection',
-  'port',
-  'remote_user',
-  'become',
-  'become_method',
-  'become_user',
-  'become_flags',
-  'check_mode',
-  'diff',
-  'no_log',
-  'run_once',
-  'ignore_errors',
+/** Ansible evaluates these twice. The first time, `omit` is no fault (order-of-faults-in-keywords). */
+const FIRST_PASS = 'connection remote_user no_log check_mode diff become become_method become_user become_flags'.split(
+  ' ',
+);
+/** The order in which it then evaluates a task. */
+const TURNS = [
+  ...FIRST_PASS,
+  ...'delegate_facts notify port environment no_log run_once ignore_errors ignore_unreachable check_mode diff'.split(
+    ' ',
+  ),
+  ...'any_errors_fatal throttle timeout debugger become become_exe args async delay poll retries'.split(' '),
 ];
 const DEBUGGER_CHOICES: readonly Value[] = ['always', 'never', 'on_failed', 'on_skipped', 'on_unreachable'];
 
@@ -46,7 +42,7 @@ function keywordsToCheck({ settings }: Inherited): readonly SettingName[] {
         : name !== 'debugger' && isConstant(value);
   const names =
     doubtful.get(settings) ??
-    [...new Set([...EARLY, ...settings.keys()])].filter((name) => {
+    [...settings.keys()].filter((name) => {
       const nearest = settings.get(name)?.[0];
       return nearest && name !== 'delegate_to' && !isPlain(name, nearest.value);
     });
@@ -62,6 +58,14 @@ function checkKeyword(draft: Draft, name: SettingName): void {
     throw new VarforgeError('type', `'debugger' must be one of ${DEBUGGER_CHOICES.join(', ')}, not ${toRepr(value)}`);
 }
 
+const turns = new WeakMap<VarforgeError, number>();
+
+function turnOf(draft: Draft, name: SettingName): number {
+  const [{ value }] = draft.task.inherited.settings.get(name) as [Written];
+  const isOmitted = attempt(draft.scope.place.session, () => draft.finalize(value, name)) === OMIT;
+  return isOmitted ? TURNS.lastIndexOf(name) : TURNS.indexOf(name);
+}
+
 /**
  * Ansible evaluates every keyword of a task that runs, so a fault counts even in one that is not used
  * (faults-in-keywords). One that is unknown defers the task only where it is used.
@@ -74,8 +78,24 @@ export function checkKeywordValues(invocation: Invocation): void {
     draft.field(work);
     return true;
   };
-  const faulty = keywordsToCheck(task.inherited).filter((name) => isAtFault(() => checkKeyword(draft, name)));
-  invocation.failsEarly ||= faulty.some((name) => EARLY.includes(name));
+  for (const name of keywordsToCheck(task.inherited)) {
+    if (!isAtFault(() => checkKeyword(draft, name))) continue;
+    const turn = turnOf(draft, name);
+    turns.set(draft.faults.at(-1) as VarforgeError, turn);
+    invocation.failsEarly ||= turn <= TURNS.indexOf('ignore_errors');
+  }
   const control = task.loop ? undefined : writtenDict(task.mapping, 'loop_control');
   if (control) isAtFault(() => loopControlOf(control, draft));
+}
+
+/** Puts first the fault that Ansible would meet first. It looks for plugins and files last. */
+export function inTurn(faults: readonly VarforgeError[], ofEnvironment: VarforgeError | undefined): VarforgeError[] {
+  const turn = (fault: VarforgeError): number =>
+    turns.get(fault) ??
+    (fault === ofEnvironment
+      ? TURNS.indexOf('environment')
+      : fault.code === 'not-found'
+        ? TURNS.length
+        : TURNS.indexOf('args'));
+  return faults.toSorted((one, other) => turn(one) - turn(other));
 }

@@ -37,6 +37,8 @@ export interface Items {
   /** Finalized, with an `Unknown` for each member that is not known. */
   readonly values: readonly Value[];
   readonly isData: boolean;
+  /** The loop as it is written. Absent where the items are names that the project wrote. */
+  readonly madeFrom: Value | undefined;
 }
 
 export function loopControlOf(control: Dict, draft: Draft): LoopControl {
@@ -105,6 +107,7 @@ export function itemsOf(loop: Loop, draft: Draft): Items {
     return {
       values: finalized === list ? list : list.map((item) => new Secret(item)),
       isData: hasRead(DATA),
+      madeFrom: lookup?.endsWith('varnames') ? undefined : terms.value,
     };
   });
 }
@@ -131,9 +134,10 @@ function loopTable(
   index: Value,
   extended: () => Value,
   isData: boolean,
+  madeFrom?: Value,
 ): Definitions {
   const table: Definitions = new Map([
-    [control.variable, { raw: item, isData }],
+    [control.variable, { raw: item, isData, madeFrom }],
     ['ansible_loop_var', { raw: control.variable }],
   ]);
   if (control.indexVariable)
@@ -144,12 +148,12 @@ function loopTable(
 /** The variables of one invocation. */
 export function loopVariables(
   control: LoopControl,
-  { values, isData }: Items,
+  { values, isData, madeFrom }: Items,
   index: number,
   proviso: readonly Need[],
 ): Definitions {
   const extended = (): Dict => extendedLoop(values, index, control.showsAllItems);
-  const table = loopTable(control, values[index] as Value, BigInt(index), extended, isData);
+  const table = loopTable(control, values[index] as Value, BigInt(index), extended, isData, madeFrom);
   return proviso.length === 0 ? table : amended(table, (definition) => withProviso(definition, proviso));
 }
 

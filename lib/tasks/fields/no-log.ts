@@ -1,6 +1,8 @@
+import { type AnswerableNeed, mergeNeeds, type Need, NO_NEEDS } from '../../diagnostics/unknown.js';
 import { attempt, presumed } from '../../eval/attempt.js';
+import { MASK } from '../../eval/encode.js';
 import { asSecret } from '../../eval/finalize.js';
-import { concealedError } from '../../eval/secrets/conceal.js';
+import { concealedError, concealedNeed } from '../../eval/secrets/conceal.js';
 import { Gaps } from '../../jinja/preview/preview.js';
 import type { Project } from '../../project/project.js';
 import { Dict } from '../../python/dict.js';
@@ -20,6 +22,18 @@ export function hasNoLog(draft: Draft): boolean {
   const { settings, isSecret } = draft.task.inherited;
   const noLog = settings.has('no_log') ? presumed(attempt(session, () => settingOf(draft, 'no_log'))) : undefined;
   return isSecret || (noLog ?? session.project.config.get('DEFAULT_NO_LOG')) !== false;
+}
+
+function quotesArguments(need: Need): need is AnswerableNeed {
+  return 'args' in need && !need.key.startsWith(`${need.name}:${MASK}:`);
+}
+
+/** The need of a lookup or a plugin quotes its arguments, which `no_log` hides. */
+export function loggableNeeds(needs: readonly Need[], draft: Draft): readonly Need[] {
+  const { reveal, project } = draft.scope.place.session;
+  if (reveal || !needs.some(quotesArguments) || !hasNoLog(draft)) return needs;
+  const concealed = needs.map((need) => [quotesArguments(need) ? concealedNeed(need, project) : need]);
+  return concealed.reduce(mergeNeeds, NO_NEEDS);
 }
 
 function maskedPreview(preview: PayloadPreview, project: Project): PayloadPreview {
@@ -48,6 +62,7 @@ export function applyNoLog({ draft, payload }: Invocation): void {
   payload.environment = masked(payload.environment);
   if (draft.task.inherited.isSecret) payload.name = asSecret(payload.name);
   if (session.reveal) return;
+  payload.needs = loggableNeeds(payload.needs, draft);
   if (payload.preview && !payload.preview.skipped) payload.preview = maskedPreview(payload.preview, session.project);
   payload.faults = payload.faults.map((fault) => concealedError(fault, session.project));
 }

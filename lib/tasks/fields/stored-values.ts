@@ -1,13 +1,33 @@
 import { nested } from '../../diagnostics/budget.js';
+import { attempt } from '../../eval/attempt.js';
 import { RequestText } from '../../eval/evaluation.js';
+import { finalize } from '../../eval/finalize.js';
 import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
+import { type Observer, observed } from '../../eval/session.js';
 import { View } from '../../eval/unknown/doubts.js';
 import { LocatedDict, TemplateText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
-import { writtenBehind } from './trusted-text.js';
+
+/** `raw`, and the definitions of all the variables that it reads, but for those that hold data. */
+function writtenBehind(raw: Value, { scope }: Draft): Value[] {
+  const written = new Set([raw]);
+  const observer: Observer = {
+    evaluating: (_scope, _name, work) => work(),
+    read(from, name, slot) {
+      const definition = from.definition(name);
+      if (definition && !definition.isData) written.add(definition.raw);
+      return slot;
+    },
+    readFile: () => undefined,
+  };
+  const { session } = scope.place;
+  // A new scope has evaluated nothing yet, so every read is seen.
+  observed(session, observer, () => attempt(session, () => finalize(scope.with().bind(raw, 'trust'))));
+  return [...written];
+}
 
 function looksLikeTemplate(value: Value): value is string {
   return typeof value === 'string' && (value.includes('{{') || value.includes('{%'));

@@ -4,25 +4,27 @@ import { attempt, isSetback, presumed } from '../../eval/attempt.js';
 import { asSecret, finalize, holdsSecret, revealed, withoutSecrets } from '../../eval/finalize.js';
 import { addMarks, provisoMarks } from '../../eval/marks.js';
 import type { Scope } from '../../eval/scope.js';
+import type { Session } from '../../eval/session.js';
 import type { Field } from '../../eval/sharing/shared-fields.js';
 import { OMIT } from '../../formats/omit.js';
 import { lastPart } from '../../formats/plugin-names.js';
+import { existingPlugin } from '../../project/connection-plugins.js';
 import { shortName } from '../../project/playbook/action.js';
 import type { SettingName } from '../../project/playbook/keywords.js';
 import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import { intern } from '../../python/intern.js';
-import { toRepr, toText } from '../../python/text.js';
+import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Connection, Target } from '../payload.js';
 import { asBoolean, asInteger, settingOf } from './keywords.js';
 import { configuredBecomeUser, configuredPort, configuredUser } from './target-settings.js';
 
-const RENAMED = new Map([
-  ['smart', 'ssh'],
-  ['paramiko', 'paramiko_ssh'],
-]);
+function connectionType(written: Value, session: Session): string {
+  const name = written === 'smart' ? 'ssh' : shortName(existingPlugin('connection', written, session));
+  return name === 'paramiko' ? 'paramiko_ssh' : name;
+}
 
 interface Spellings {
   readonly host: readonly string[];
@@ -42,12 +44,6 @@ function spellingsFor(type: string): Spellings {
   const made = { host: names('host'), port: names('port'), user: names('user') };
   if (spellings.size < 100) spellings.set(type, made);
   return made;
-}
-
-/** Which plugins are installed is not known, so only what could name none is refused. */
-function pluginName(value: Value, type: string): string {
-  if (typeof value === 'string' && /^[\w.-]+$/.test(value)) return value;
-  throw new VarforgeError('not-found', `there is no ${type} plugin ${toRepr(value)}`);
 }
 
 /** Converts a value that may be a secret, and keeps it one. */
@@ -98,12 +94,9 @@ class TargetReader {
 
   /** It may be a secret. */
   type(): Value {
-    const { config } = this.scope.place.session.project;
-    const written = this.#take(['ansible_connection'], 'connection') ?? config.get('DEFAULT_TRANSPORT');
-    return keepingSecret(
-      written,
-      (value) => RENAMED.get(shortName(toText(value))) ?? shortName(pluginName(value, 'connection')),
-    ) as Value;
+    const { session } = this.scope.place;
+    const written = this.#take(['ansible_connection'], 'connection') ?? session.project.config.get('DEFAULT_TRANSPORT');
+    return keepingSecret(written, (value) => connectionType(value, session)) as Value;
   }
 
   connection(shownType: Value, name: Value): Connection {
@@ -128,7 +121,7 @@ class TargetReader {
     const wanted = this.#take(['ansible_become'], 'become') ?? config.get('DEFAULT_BECOME');
     if (!asBoolean(revealed(wanted), 'become')) return undefined;
     const written = this.#take(['ansible_become_method'], 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
-    const method = lastPart(pluginName(revealed(written), 'become'));
+    const method = lastPart(existingPlugin('become', revealed(written), this.scope.place.session));
     const user =
       this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ??
       configuredBecomeUser(method, config);

@@ -6,6 +6,7 @@ import { finalize, revealed } from '../../eval/finalize.js';
 import type { Scope } from '../../eval/scope.js';
 import { OMIT } from '../../formats/omit.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
+import { existingPlugin } from '../../project/connection-plugins.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { type Written, written } from '../../project/playbook/shapes.js';
 import type { Value } from '../../python/values.js';
@@ -24,6 +25,17 @@ export function faultsInPlayKeywords(scopes: PlayScopes): VarforgeError[] {
       if (keyword === 'gather_timeout' && value !== OMIT && value !== null) asInteger(value, keyword);
     };
     return (found && faultIn(found, scopes.scope(undefined), check)) ?? [];
+  });
+}
+
+/** It counts only in a play that has hosts. */
+export function faultInStrategy(scopes: PlayScopes): VarforgeError | undefined {
+  const { session } = scopes.fleet;
+  const configured = session.project.config.get('DEFAULT_STRATEGY');
+  const named = written(scopes.play.mapping, 'strategy') ?? { value: configured, source: scopes.play.source };
+  if (named.value === 'linear') return undefined;
+  return faultIn(named, scopes.scope(undefined), (value) => {
+    existingPlugin('strategy', value === OMIT ? configured : value, session);
   });
 }
 

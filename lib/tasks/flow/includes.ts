@@ -4,15 +4,14 @@ import type { Need } from '../../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS, UnknownValue } from '../../diagnostics/unknown.js';
 import { encodeValue, MASK } from '../../eval/encode.js';
 import { holdsSecret, withoutSecrets } from '../../eval/finalize.js';
-import { underSecret } from '../../eval/marks.js';
-import { concealedError } from '../../eval/secrets/conceal.js';
+import { concealedError, seekSecretName } from '../../eval/secrets/conceal.js';
 import { needsIn } from '../../eval/unknown/partly-known.js';
 import { type Definitions, NO_DEFINITIONS } from '../../project/definitions.js';
 import { includedFileName, roleOptions } from '../../project/playbook/include-options.js';
 import { type Inherited, withVariables } from '../../project/playbook/inheritance.js';
 import type { Node, Task } from '../../project/playbook/nodes.js';
 import { MissingRolePart } from '../../project/playbook/role.js';
-import { findRole, type RoleSearch } from '../../project/playbook/role-search.js';
+import type { RoleSearch } from '../../project/playbook/role-search.js';
 import { unopenedTask } from '../../project/playbook/task.js';
 import { TaskLoader } from '../../project/playbook/task-loader.js';
 import { Dict } from '../../python/dict.js';
@@ -190,16 +189,14 @@ export class Includes {
     const { project } = this.batch.loading;
     const isFile = task.action.name === 'include_tasks';
     try {
-      underSecret(true, () =>
-        isFile
-          ? project.readBytes(loader.pathOfIncluded(includedFileName(args), inherited, task))
-          : findRole(roleOptions(args, false).name, task.source, this.#roleSearch()),
-      );
+      seekSecretName(() => loader.seek(args, task, inherited), project);
       return undefined;
     } catch (error) {
       if (!(error instanceof UnknownValue)) throw error;
-      const needs = error.needs.map((need) => (need.kind === 'role' ? { ...need, name: MASK } : need));
-      return unopenedTask(isFile ? 'import_tasks' : 'import_role', MASK, needs, { inherited, source: task.source });
+      return unopenedTask(isFile ? 'import_tasks' : 'import_role', MASK, error.needs, {
+        inherited,
+        source: task.source,
+      });
     }
   }
 

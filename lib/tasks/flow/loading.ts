@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { locating, VarforgeError } from '../../diagnostics/errors.js';
 import { presume } from '../../eval/attempt.js';
 import { isConstant } from '../../eval/cells.js';
-import { finalize, revealed } from '../../eval/finalize.js';
+import { finalize, holdsSecret, withoutSecrets } from '../../eval/finalize.js';
 import { Layer } from '../../eval/layers.js';
 import { Scope } from '../../eval/scope.js';
+import { seekSecretName } from '../../eval/secrets/conceal.js';
 import type { Fleet } from '../../hosts/fleet.js';
 import { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Play } from '../../project/playbook/play.js';
@@ -21,7 +22,7 @@ export interface Playbook {
 }
 
 function resolver(fleet: Fleet): Loading['resolve'] {
-  return ({ value, source }, { folder, play, inherited }): Value => {
+  return ({ value, source }, { folder, play, inherited }, seek): Value => {
     if (isConstant(value)) return value;
     const outer = fleet.playbookFolder;
     fleet.enterFolder(folder);
@@ -30,9 +31,13 @@ function resolver(fleet: Fleet): Loading['resolve'] {
       const scope = play
         ? new PlayScopes(fleet, play).scope(undefined, inherited)
         : new Scope(fleet.placeOf(undefined), [...layers, fleet.runTier()]);
-      return locating(source, () =>
-        presume(fleet.session, 'variables', () => revealed(finalize(scope.bind(value, 'import')))),
-      );
+      const { session } = fleet;
+      return locating(source, () => {
+        const finalized = presume(session, 'variables', () => finalize(scope.bind(value, 'import')));
+        const clear = withoutSecrets(finalized);
+        if (seek && !session.reveal && holdsSecret(finalized)) seekSecretName(() => seek(clear), session.project);
+        return clear;
+      });
     } catch (error) {
       throw error instanceof VarforgeError && error.code === 'undefined'
         ? error.with({ hint: error.hint ?? HINT })

@@ -42,11 +42,25 @@ function forAll({ runners }: Batch, affected: Affected): Affected {
 
 const NOTHING: MetaAction = {};
 
+const MAY_HAVE_CHANGED = {
+  code: 'unsupported',
+  message: 'an earlier task may have changed the inventory, so all that follows refresh_inventory is provisional',
+} as const;
+
 const ACTIONS = new Map<string, MetaAction>(
   Object.entries({
     noop: NOTHING,
     reset_connection: NOTHING,
-    refresh_inventory: NOTHING,
+    refresh_inventory: {
+      isCollective: true,
+      act({ run }, affected, { path }, source) {
+        const [runner] = affected.keys();
+        const { session } = run.fleet;
+        if (!runner || run.live || session.project.unopened.writeCount === 0) return;
+        addProviso(session, 'variables', [{ kind: 'result', id: `${runner.name}/${path}`, host: runner.name, source }]);
+        session.project.warn({ ...MAY_HAVE_CHANGED, source });
+      },
+    },
     flush_handlers: {
       walk: (batch, affected, position) => flushHandlers(batch, [...affected.keys()], position, affected),
     },

@@ -6,7 +6,7 @@ import { toText } from '../../python/text.js';
 import { asBoolean, asNumber } from '../fields/keywords.js';
 import type { Run, Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
-import { faultsInPlayKeywords } from './early-keywords.js';
+import { faultInStrategy, faultsInPlayKeywords } from './early-keywords.js';
 import { flushHandlers } from './flush.js';
 import { gatherFacts } from './gathering.js';
 import { Notifications } from './handlers.js';
@@ -40,6 +40,8 @@ export class PlayRun {
     for (const fault of faultsInPlayKeywords(scopes)) this.run.policy.onFatal(fault);
     const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
     const hosts = [...members.keys()].map((name) => this.#runnerOf(name));
+    const fault = hosts.length > 0 ? faultInStrategy(scopes) : undefined;
+    if (fault) this.run.policy.onFatal(fault);
     const roster = new PlayRoster(hosts, needs, scopes, (name) => this.#runnerOf(name));
     scopes.setRoster(roster.of(hosts));
     const batches = batchesOf(hosts, scopes);

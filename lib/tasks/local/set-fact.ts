@@ -6,13 +6,13 @@ import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { OMIT } from '../../formats/omit.js';
 import { Secret, trustText, Unknown } from '../../formats/source-values.js';
-import type { Definitions } from '../../project/definitions.js';
+import type { Definition, Definitions } from '../../project/definitions.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
 import type { Slot } from '../../python/lazy.js';
 import type { Value } from '../../python/values.js';
 import type { Draft } from '../draft.js';
-import { defining, type Effect } from '../effects.js';
+import type { Effect } from '../effects.js';
 import { asBoolean } from '../fields/keywords.js';
 import { hasNoLog } from '../fields/no-log.js';
 import { storedValue } from '../fields/stored-values.js';
@@ -33,16 +33,17 @@ export const setFact: LocalAction = {
     const { source, inherited } = draft.task;
     const isCacheable = asBoolean(revealed(values.get('cacheable') ?? false), 'cacheable');
     const given = values.entries().filter(([key]) => key !== 'cacheable');
-    const named = (convert: (value: Value, key: Value) => Value): [string, Value][] =>
+    const named = <T>(convert: (value: Value, key: Value) => T): [string, T][] =>
       given.map(([key, value]) => [nameOf(key, draft), convert(value, key)]);
     const entries = named((value) => (inherited.isSecret ? asSecret(value) : value));
     if (entries.length === 0) throw new VarforgeError('type', 'set_fact sets nothing');
     const facts = new Dict(entries);
-    const stored = named((value, key) => {
-      const kept = storedValue(value, draft.task.action.inline.get(key) ?? null, slots?.slot(key) ?? null, draft);
-      return inherited.isSecret ? new Secret(kept) : kept;
+    const stored = named((value, key): Definition => {
+      const madeFrom = draft.task.action.inline.get(key);
+      const kept = storedValue(value, madeFrom ?? null, slots?.slot(key) ?? null, draft);
+      return { raw: inherited.isSecret ? new Secret(kept) : kept, source, isData: readData, madeFrom };
     });
-    const effects: Effect[] = [defining('set-fact', stored, source, readData)];
+    const effects: Effect[] = [{ kind: 'define', layer: 'set-fact', definitions: new Map(stored) }];
     if (isCacheable) effects.push({ kind: 'facts', change: (known) => known.with(facts), saved: facts });
     return { result: Dict.of({ ansible_facts: facts }), effects, shown: facts };
   },
