@@ -50,6 +50,11 @@ export function isConstant(raw: Value): boolean {
   return constant;
 }
 
+export function isConstantDefinition(definition: Definition): boolean {
+  definition.isConstant ??= isConstant(definition.raw);
+  return definition.isConstant;
+}
+
 function isContainer(raw: Value): boolean {
   return raw instanceof Dict || Array.isArray(raw);
 }
@@ -103,6 +108,7 @@ export class Cell extends Lazy {
     if (this.#outcome === undefined) this.#run();
     addMarks(this.#marks);
     const outcome = this.#outcome as Value | Error | typeof RUNNING;
+    if (typeof outcome === 'string') return outcome;
     if (outcome === RUNNING) {
       const [name] = this.path();
       throw new VarforgeError('template', `'${name}' is defined in terms of itself`, { subject: name });

@@ -181,7 +181,7 @@ export class Evaluation implements PluginContext {
   }
 
   noteResults(results: readonly Value[]): void {
-    if (!this.hasReadSecret()) return;
+    if (!hasRead(SECRET)) return;
     for (const result of results) if (typeof result === 'string') this.scope.place.session.secretTexts.add(result);
   }
 

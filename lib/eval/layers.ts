@@ -1,7 +1,7 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import type { Definition } from '../project/definitions.js';
-import { provisoOf, Unopened } from '../project/definitions.js';
+import { definitionOf, provisoOf, Unopened } from '../project/definitions.js';
 import { isConnectionVariable } from './connection-names.js';
 import { type LayerKind, OWN_KINDS, PRECEDENCE, RANKS } from './precedence.js';
 import type { OwnNames } from './sharing/own-names.js';
@@ -43,6 +43,8 @@ export function inPrecedenceOrder(tiers: Tier[]): Tier[] {
   return tiers;
 }
 
+const NO_NAMES: readonly string[] = [];
+
 export class Layer implements Tier {
   readonly rank: number;
   readonly isOwn: boolean;
@@ -53,12 +55,19 @@ export class Layer implements Tier {
   /** @param label How `explain` names it. */
   constructor(
     readonly kind: LayerKind,
-    private readonly table: Table,
+    readonly table: Table,
     readonly label: string = PRECEDENCE[kind],
   ) {
     this.rank = RANKS[kind];
     this.isOwn = OWN_KINDS.has(kind);
     this.isProvisional = table instanceof Unopened;
+  }
+
+  /** One that is known to configure no connection, so that nobody need list its names to find out. */
+  static inert(kind: LayerKind, table: Table, label?: string): Layer {
+    const layer = new Layer(kind, table, label);
+    layer.#connectionNames = NO_NAMES;
+    return layer;
   }
 
   get layers(): readonly Layer[] {
@@ -178,11 +187,12 @@ export class ComputedTable<Subject> implements Table {
     const recipe = this.recipes.get(name);
     if (!recipe) return undefined;
     this.#made ??= new Map();
-    if (!this.#made.has(name)) {
-      const raw = recipe(this.subject);
-      this.#made.set(name, raw === undefined ? raw : { raw });
-    }
-    return this.#made.get(name);
+    const known = this.#made.get(name);
+    if (known || this.#made.has(name)) return known;
+    const raw = recipe(this.subject);
+    const definition = raw === undefined ? raw : definitionOf(raw);
+    this.#made.set(name, definition);
+    return definition;
   }
 
   keys(): string[] {
@@ -193,12 +203,3 @@ export class ComputedTable<Subject> implements Table {
     return this.recipes.keys();
   }
 }
-
-/** A layer that is known to configure no connection, so that nobody need list its names to find out. */
-export class InertLayer extends Layer {
-  override connectionNames(): readonly string[] {
-    return NO_NAMES;
-  }
-}
-
-const NO_NAMES: readonly string[] = [];

@@ -2,11 +2,12 @@ import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS, UnknownValue } from '../diagnostics/unknown.js';
 import { Secret, Unknown } from '../formats/source-values.js';
 import type { Definition } from '../project/definitions.js';
+import { definitionOf } from '../project/definitions.js';
 import type { Inventory } from '../project/inventory/index.js';
 import { Dict } from '../python/dict.js';
 import { Lazy, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
-import { Cell, Computed, isConstant } from './cells.js';
+import { Cell, Computed, isConstant, isConstantDefinition } from './cells.js';
 import { mergedRaw } from './hash-merge.js';
 import type { Table } from './layers.js';
 import { inPrecedenceOrder, Layer, type Tier } from './layers.js';
@@ -17,7 +18,7 @@ import type { Session } from './session.js';
 import { bitOf } from './sharing/own-names.js';
 import type { Field } from './sharing/shared-fields.js';
 import { CONNECTION_NAMES, type OwnReads } from './sharing/shared-fields.js';
-import type { SharedTiers } from './sharing/shared-tiers.js';
+import type { Resolution, SharedTiers } from './sharing/shared-tiers.js';
 import { needsOf } from './unknown/doubts.js';
 import { RESERVED_NAMES, ROSTER_NAMES } from './unknown/reserved-names.js';
 
@@ -134,8 +135,8 @@ export class Scope {
   /** Those of its own tiers, as one value to branch on. */
   ownConnectionNames(): Definition {
     let raw = '';
-    for (const tier of this.#own) for (const name of tier.connectionNames()) raw += `${tier.rank}${name}`;
-    return { raw };
+    for (const tier of this.#own) for (const name of tier.connectionNames()) raw = raw ? `${raw} ${name}` : name;
+    return definitionOf(raw);
   }
 
   withVariables(variables: Dict): Scope {
@@ -143,7 +144,7 @@ export class Scope {
     const table: Table = {
       get(name: string): Definition | undefined {
         const slot = variables.slot(name);
-        return slot === undefined ? undefined : { raw: new Computed(slot) };
+        return slot === undefined ? undefined : definitionOf(new Computed(slot));
       },
       keys: () => variables.keys().map(String),
       possibleNames: () => table.keys(),
@@ -153,7 +154,10 @@ export class Scope {
 
   /** The definition that wins. */
   definition(name: string): Definition | undefined {
-    const shared = this.#shared?.resolve(name);
+    return this.#winner(name, this.#shared?.resolve(name));
+  }
+
+  #winner(name: string, shared: Resolution | undefined): Definition | undefined {
     const weakest = shared?.rank ?? 0;
     const ranks = this.#openRanks | (shared?.claims.ranks ?? 0);
     let tier = shared?.tier;
@@ -255,15 +259,16 @@ export class Scope {
   #slot(name: string): Slot | undefined {
     const known = this.#cells?.get(name);
     if (known) return known;
-    const definition = this.definition(name);
+    const shared = this.#shared?.resolve(name);
+    const definition = this.#winner(name, shared);
     if (!definition) {
-      addMarks(provisoMarks(this.provisoFor(name)));
+      if (!this.#isCertain()) addMarks(provisoMarks(this.provisoFor(name)));
       return undefined;
     }
+    const { mergesHashes } = this.place.session;
     const marks = this.#marksOf(name, definition, this.#foundIn as Tier);
-    const raw = this.place.session.mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
-    definition.isConstant ??= isConstant(definition.raw);
-    if (definition.isData || !(raw === definition.raw ? definition.isConstant : isConstant(raw))) {
+    const raw = mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
+    if (definition.isData || !(raw === definition.raw ? isConstantDefinition(definition) : isConstant(raw))) {
       const cell = new Cell(raw, this, name, undefined, definition, marks);
       this.#cells = (this.#cells ?? new Map()).set(name, cell);
       return cell;

@@ -49,9 +49,6 @@ export function findOption(
   return { value: settingValue(value, type === 'float'), origin: 'default' };
 }
 
-/** Every payload asks for the same few. */
-const configured = new WeakMap<AnsibleConfig, Map<Option, Value | undefined>>();
-
 /**
  * What ansible.cfg or the environment says for an option of a plugin; `undefined` if neither does.
  * @param plugin Its type and name, such as `become sudo`.
@@ -59,10 +56,6 @@ const configured = new WeakMap<AnsibleConfig, Map<Option, Value | undefined>>();
 export function configuredOption(config: AnsibleConfig, plugin: string, name: string): Value | undefined {
   const option = PLUGIN_OPTIONS[plugin]?.[name];
   if (!option) return undefined;
-  const known = configured.get(config) ?? new Map<Option, Value | undefined>();
-  if (!known.has(option)) {
-    const { value, origin } = findOption(option, config);
-    configured.set(config, known.set(option, origin === 'default' ? undefined : value));
-  }
-  return known.get(option);
+  const { value, origin } = findOption(option, config);
+  return origin === 'default' ? undefined : value;
 }

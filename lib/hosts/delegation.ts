@@ -1,7 +1,8 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { withoutSecrets } from '../eval/finalize.js';
-import { InertLayer, type Tier } from '../eval/layers.js';
+import { Layer, type Tier } from '../eval/layers.js';
 import { OMIT } from '../formats/omit.js';
+import { definitionOf } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
 import { Dict } from '../python/dict.js';
 import { toText } from '../python/text.js';
@@ -24,5 +25,5 @@ export function delegateHost(fleet: Fleet, name: string): Host {
 
 /** In a delegate's scope, `inventory_hostname` still names the original host. */
 export function originalNameTier(original: string): Tier {
-  return new InertLayer('local', new Map([['inventory_hostname', { raw: original }]]), 'magic variables');
+  return Layer.inert('local', new Map([['inventory_hostname', definitionOf(original)]]), 'magic variables');
 }

@@ -1,6 +1,6 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
-import { ComputedTable, InertLayer, inPrecedenceOrder, Layer, Stack, type Tier } from '../eval/layers.js';
+import { ComputedTable, inPrecedenceOrder, Layer, Stack, type Tier } from '../eval/layers.js';
 import { type Place, Scope } from '../eval/scope.js';
 import type { Session } from '../eval/session.js';
 import { OwnNames } from '../eval/sharing/own-names.js';
@@ -8,7 +8,7 @@ import { SharedTiers } from '../eval/sharing/shared-tiers.js';
 import { type Doubt, Incomplete } from '../eval/unknown/doubts.js';
 import type { ControllerWrite } from '../formats/unopened-files.js';
 import type { ReadonlyDefinitions } from '../project/definitions.js';
-import { Unopened } from '../project/definitions.js';
+import { definitionOf, Unopened } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
 import type { Value } from '../python/values.js';
 import { gatheringDoubt, type HostFacts, mayBeGathered } from './host-facts.js';
@@ -231,7 +231,7 @@ export class Fleet {
       this.#sharedTiers = new Map();
       this.#runTier = new Stack([
         new Layer('extra-vars', this.options.extraVariables),
-        new InertLayer('magic', new ComputedTable(RUN_MAGIC, this)),
+        Layer.inert('magic', new ComputedTable(RUN_MAGIC, this)),
       ]);
     }
 
@@ -239,7 +239,7 @@ export class Fleet {
   }
 
   hostvarsTier(): Tier {
-    this.#hostvars ??= new InertLayer('magic', new Map([['hostvars', { raw: new HostVars(this) }]]));
+    this.#hostvars ??= Layer.inert('magic', new Map([['hostvars', definitionOf(new HostVars(this))]]));
     return this.#hostvars;
   }
 
@@ -262,7 +262,7 @@ export class Fleet {
     const [groups, ...tiers] = this.#inventoryLayers().tiersOf(host, groupDoubts);
     if (host.implicit && host.variables.has('ansible_connection')) {
       const python = new Map([['ansible_python_interpreter', { raw: controllerPython(this.session) }]]);
-      tiers.push(new InertLayer('inventory-host', python));
+      tiers.push(Layer.inert('inventory-host', python));
     }
     tiers.push(...factTiers(facts, project.config.get('INJECT_FACTS_AS_VARS')));
     const { varsPlugins } = this.session.plugins;

@@ -7,7 +7,7 @@ import type { OwnNames } from '../eval/sharing/own-names.js';
 import { type Doubt, doubtfulDefinition } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { Definition, Definitions } from '../project/definitions.js';
-import { withProviso } from '../project/definitions.js';
+import { overriding, withProviso } from '../project/definitions.js';
 import type { HostFacts } from './host-facts.js';
 import { isMagicName } from './magic/names.js';
 
@@ -16,7 +16,7 @@ const KEPT_OVERRIDES = 20;
 
 function recent(definition: Definition | undefined, count: number): Definition | undefined {
   if (!definition?.overrides) return definition;
-  return { ...definition, overrides: count > 1 ? recent(definition.overrides, count - 1) : undefined };
+  return overriding(definition, count > 1 ? recent(definition.overrides, count - 1) : undefined);
 }
 
 /** Variables that tasks set as a run goes on. It changes only between tasks, when no scope is alive. */
@@ -82,7 +82,7 @@ export class GrowingLayer extends Layer {
     if (!earlier && isConnectionVariable(name)) this.#connectionNames.push(name);
     // Under `hash_behaviour = merge`, every earlier include_vars counts.
     const overrides = this.kind === 'set-fact' ? recent(earlier, KEPT_OVERRIDES) : earlier;
-    this.#definitions.set(name, { ...definition, overrides });
+    this.#definitions.set(name, overriding(definition, overrides));
   }
 
   /** A task may have set any of the names that `doubt` covers. */

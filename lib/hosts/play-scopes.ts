@@ -1,4 +1,4 @@
-import { ComputedTable, InertLayer, Layer, Stack, stacked, type Tier } from '../eval/layers.js';
+import { ComputedTable, Layer, Stack, stacked, type Tier } from '../eval/layers.js';
 import { RANKS } from '../eval/precedence.js';
 import { Scope } from '../eval/scope.js';
 import { SharedTiers } from '../eval/sharing/shared-tiers.js';
@@ -51,8 +51,8 @@ export class PlayScopes {
 
   /** Call it again whenever the roster has changed. */
   setRoster(roster: Roster): void {
-    this.#roster = [ROSTER_MAGIC, TASK_ROSTER_MAGIC].map(
-      (magic) => new InertLayer('magic', new ComputedTable(magic, roster)),
+    this.#roster = [ROSTER_MAGIC, TASK_ROSTER_MAGIC].map((magic) =>
+      Layer.inert('magic', new ComputedTable(magic, roster)),
     );
     this.#magic = undefined;
   }
@@ -90,7 +90,7 @@ export class PlayScopes {
   #magicTier(inTask: boolean): Tier {
     const run = this.fleet.runTier();
     if (this.#magic?.run !== run || this.#magic.inTask !== inTask) {
-      const play = new InertLayer('magic', new ComputedTable(PLAY_MAGIC, this.play));
+      const play = Layer.inert('magic', new ComputedTable(PLAY_MAGIC, this.play));
       this.#magic = { run, inTask, tier: new Stack([...run.layers, play, ...this.#roster.slice(0, inTask ? 2 : 1)]) };
     }
     return this.#magic.tier;
@@ -140,7 +140,7 @@ export class PlayScopes {
       ...stacked(roleDefaultLayers(roles, use)),
       ...stacked(roleVariableLayers(roles, use)),
       ...stacked(roleParameterLayers(use)),
-      ...(use ? [new InertLayer('magic', new ComputedTable(ROLE_MAGIC, use))] : []),
+      ...(use ? [Layer.inert('magic', new ComputedTable(ROLE_MAGIC, use))] : []),
     ];
     this.#roleTiers.set(use, tiers);
     return tiers;

@@ -38,9 +38,31 @@ export function secretIfPassword(name: string, value: Value): Value {
   return isPasswordVariable(name) && value !== null && !(value instanceof Secret) ? new Secret(value) : value;
 }
 
+/** With every field, so that all definitions have one hidden class and lookups stay quick. */
+export function definitionOf(raw: Value, isData?: boolean, source?: Source, madeFrom?: Value): Definition {
+  return {
+    raw,
+    source,
+    isData,
+    madeFrom,
+    unsafeTexts: undefined,
+    overrides: undefined,
+    proviso: undefined,
+    doubt: undefined,
+    isConstant: undefined,
+  };
+}
+
+export function overriding(definition: Definition, overrides: Definition | undefined): Definition {
+  const { raw, source, isData, madeFrom, unsafeTexts, proviso, doubt, isConstant } = definition;
+  return { raw, source, isData, madeFrom, unsafeTexts, overrides, proviso, doubt, isConstant } satisfies Record<
+    keyof Definition,
+    unknown
+  >;
+}
+
 export function define(table: Definitions, name: string, written: Value, source?: Source): void {
-  const raw = secretIfPassword(name, written);
-  table.set(name, { raw, source, overrides: table.get(name), isConstant: undefined });
+  table.set(name, overriding(definitionOf(secretIfPassword(name, written), undefined, source), table.get(name)));
 }
 
 /** Call it once the keys of `mapping` are defined. */
@@ -91,7 +113,7 @@ export function overlaid(tables: readonly ReadonlyDefinitions[]): Definitions {
     if (table instanceof Unopened)
       for (const [name, definition] of all) all.set(name, withProviso(definition, table.needs));
     for (const [name, definition] of table)
-      all.set(name, { ...definition, overrides: definition.overrides ?? all.get(name) });
+      all.set(name, overriding(definition, definition.overrides ?? all.get(name)));
   }
   return all;
 }

@@ -18,7 +18,7 @@ import type { Value } from '../python/values.js';
 import { Draft } from './draft.js';
 import type { Verdict } from './fields/conditions.js';
 import { judgeConditions } from './fields/conditions.js';
-import { TaskVariables, type TaskView } from './fields/task-variables.js';
+import { type TaskView, taskVariables } from './fields/task-variables.js';
 import type { TaskPayload } from './payload.js';
 import type { Step } from './run.js';
 
@@ -83,7 +83,7 @@ export class Invocation implements TaskView {
     this.proviso = options.proviso ?? NO_NEEDS;
     const itemNeeds = item && options.previewLoop ? needsIn(item.value) : NO_NEEDS;
     // The connection's defaults come only with a task that is about to run (connection-defaults-too-early).
-    const own = task.action.name === 'meta' ? tiers : [new TaskVariables(this), ...tiers];
+    const own = task.action.name === 'meta' ? tiers : [taskVariables(this), ...tiers];
     this.draft = new Draft(task, scopes.scope(host, task.inherited, own), item?.index);
     this.payload = {
       id: invocationId(step, options),

@@ -44,6 +44,7 @@ export class SharedTiers {
     let index = this.tiers.length;
     while (!definition && index > 0) definition = (this.tiers[--index] as Tier).get(name);
     const tier = definition && this.tiers[index];
+
     const resolution = { definition, tier, rank: tier?.rank ?? 0, claims: this.ownNames.claimsOn(name) };
     this.#resolutions.set(name, resolution);
     return resolution;

@@ -1,10 +1,11 @@
 import type { Need } from '../../diagnostics/unknown.js';
 import { isConstant, OfScope } from '../../eval/cells.js';
-import { InertLayer, type Table, type Tier } from '../../eval/layers.js';
+import { Layer, type Table, type Tier } from '../../eval/layers.js';
 import { addMarks, OWN } from '../../eval/marks.js';
 import { type Doubt, needsOf } from '../../eval/unknown/doubts.js';
 import { Unknown } from '../../formats/source-values.js';
 import type { Definition } from '../../project/definitions.js';
+import { definitionOf } from '../../project/definitions.js';
 import { Dict } from '../../python/dict.js';
 import { isInjectable } from '../fact-names.js';
 import type { HostFacts } from '../host-facts.js';
@@ -41,7 +42,7 @@ class InjectedFacts implements Table {
     addMarks(OWN);
     const raw = facts.get(name);
     if (raw instanceof Unknown) return unknownFact(raw.needs, name);
-    if (raw !== undefined) return { raw, isData: true };
+    if (raw !== undefined) return definitionOf(raw, true);
     const unknown = unknownFact(needsOf(facts.missing(name).filter((doubt) => doubt.returns?.(name))), name);
     // Without injection, Ansible always defines `ansible_local` (local-facts-without-injection).
     return unknown ?? (this.injectsAll ? undefined : { raw: new Dict() });
@@ -58,18 +59,18 @@ class InjectedFacts implements Table {
   /** Only a secret needs a scope to read it, and without one all of a host's tasks share the dictionary. */
   #ansibleFacts(): Definition {
     const { facts } = this;
-    this.#namespaced ??= {
-      raw: facts.learnt.values().every(isConstant)
+    this.#namespaced ??= definitionOf(
+      facts.learnt.values().every(isConstant)
         ? new NamespacedFacts(facts)
         : new OfScope((scope) => new NamespacedFacts(facts, scope)),
-      isData: true,
-    };
+      true,
+    );
     return this.#namespaced;
   }
 }
 
 /** The weakest layer. A name that gets this far is otherwise undefined, and may be a fact that is missing. */
-class MissingFacts extends InertLayer {
+class MissingFacts extends Layer {
   override readonly isOwn = true;
 
   constructor(
@@ -95,5 +96,5 @@ const NO_DEFINITIONS: Table = new Map();
 /** @param injectsAll `inject_facts_as_vars`. */
 export function factTiers(facts: HostFacts, injectsAll: boolean): Tier[] {
   const injected = new InjectedFacts(facts, injectsAll);
-  return [new MissingFacts(facts, injected), new InertLayer('facts', injected)];
+  return [new MissingFacts(facts, injected), Layer.inert('facts', injected)];
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { ComputedTable, InertLayer, Layer, recipes, Stack, type Tier } from '../../eval/layers.js';
+import { ComputedTable, Layer, recipes, Stack, type Tier } from '../../eval/layers.js';
 import type { LayerKind } from '../../eval/precedence.js';
 import { type Doubt, doubtTable, needsOf } from '../../eval/unknown/doubts.js';
 import { Unknown } from '../../formats/source-values.js';
@@ -51,7 +51,7 @@ export class InventoryLayers {
       stack,
       ...(doubts.length > 0 ? [this.#doubtfulLayer(doubts, groups)] : []),
       ...(host.variables.size > 0 ? [new Layer('inventory-host', host.variables)] : []),
-      new InertLayer('inventory-host', new ComputedTable(HOST_MAGIC, { host, groupNames }), 'magic variables'),
+      Layer.inert('inventory-host', new ComputedTable(HOST_MAGIC, { host, groupNames }), 'magic variables'),
       ...this.#hostFiles('inventory-host-vars', this.folders.inventory, host),
       ...this.#hostFiles('playbook-host-vars', this.folders.playbook, host),
     ];

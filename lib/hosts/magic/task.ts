@@ -1,4 +1,4 @@
-import { InertLayer, type Layer } from '../../eval/layers.js';
+import { Layer } from '../../eval/layers.js';
 import type { Definition } from '../../project/definitions.js';
 import type { Inherited } from '../../project/playbook/inheritance.js';
 
@@ -11,5 +11,5 @@ export function taskMagic({ environments }: Inherited, searchPath: readonly stri
     ['environment', { raw: environments.map(({ value }) => value) }],
     ['ansible_search_path', { raw: [...searchPath] }],
   ]);
-  return new InertLayer('magic', { get: (name) => definitions.get(name), keys: () => [] });
+  return Layer.inert('magic', { get: (name) => definitions.get(name), keys: () => [] });
 }

@@ -36,6 +36,8 @@ function deferred(kind: 'lookup' | 'plugin', name: string): AnsiblePlugin {
 }
 
 export function resolveLookup(written: string, context: PluginContext): AnsiblePlugin {
+  const plain = written.includes('.') ? undefined : BUILT_IN.get(written);
+  if (plain && !context.hasPythonPlugin('lookup', written)) return plain;
   const name = written.replace(/^ansible\.(?:builtin|legacy)\./, '');
   const isQualified = /^\w+\.\w+\.\w/.test(name);
   // The project's own `lookup_plugins` hide the built-in lookup of the same name.

@@ -65,6 +65,11 @@ export function nothingInherited(folder: string): Inherited {
   };
 }
 
+/** A spread would give each copy a hidden class of its own, which slows every reader of a task. */
+function changed(outer: Inherited, changes: Partial<Inherited>): Inherited {
+  return Object.assign(nothingInherited(''), outer, changes);
+}
+
 export function variablesIn(mapping: Dict): ReadonlyDefinitions {
   const variables = writtenDict(mapping, 'vars');
   if (!variables) return NO_DEFINITIONS;
@@ -77,7 +82,7 @@ export function withVariables(
   kind: ScopedVariables['kind'],
   definitions: ReadonlyDefinitions,
 ): Inherited {
-  return definitions.size === 0 ? outer : { ...outer, variables: [...outer.variables, { kind, definitions }] };
+  return definitions.size === 0 ? outer : changed(outer, { variables: [...outer.variables, { kind, definitions }] });
 }
 
 function extend<T>(outer: readonly T[], inner: readonly T[]): readonly T[] {
@@ -102,15 +107,14 @@ export function inherit(outer: Inherited, mapping: Dict): Inherited {
   const moduleDefaults = writtenList(mapping, 'module_defaults');
   for (const { value, source } of moduleDefaults)
     if (!(value instanceof Dict)) throw wrongShape('module_defaults', 'a dictionary', value, source);
-  return {
-    ...outer,
+  return changed(outer, {
     settings: settingsWithin(outer.settings, mapping),
     conditions: extend(outer.conditions, writtenList(mapping, 'when')),
     tags: extend(outer.tags, writtenList(mapping, 'tags')),
     environments: extend(outer.environments, writtenList(mapping, 'environment')),
     moduleDefaults: extend(outer.moduleDefaults, moduleDefaults),
     collections: collections.length > 0 ? collections : outer.collections,
-  };
+  });
 }
 
 /** For a block, an import or an include's `apply`. */

@@ -12,7 +12,7 @@ import { Compilation } from '../compilation.js';
 import { selectHosts } from '../host-scopes.js';
 import { PlannedFacts } from '../planned-facts.js';
 import type { Call } from '../protocol/call.js';
-import { payloadJson } from '../protocol/payload-json.js';
+import { PayloadEncoder } from '../protocol/payload-json.js';
 import { type ResponseBody, ResponseWriter } from '../protocol/response-body.js';
 import { saveFacts } from '../save-facts.js';
 
@@ -39,7 +39,10 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
   const { revision } = compilation.project.pin();
   const { answer, updates } = await compilation.compute((open) => {
     const fleet = open();
-    const [writer, encoder] = [new ResponseWriter('{"payloads":['), new Encoder(fleet.session.reveal)];
+    const [writer, encoder] = [
+      new ResponseWriter('{"payloads":['),
+      new PayloadEncoder(new Encoder(fleet.session.reveal)),
+    ];
     const saved = request.saveFacts ? new PlannedFacts(fleet) : undefined;
     let complete = true;
     const listener: Listener = {
@@ -49,7 +52,7 @@ export async function planPlaybook(call: Call<'plan'>, backend: Backend): Promis
         // Such a payload has no `error`, so nothing else would say why its host goes no further.
         if (payload.status === 'ready' || payload.status === 'skipped')
           for (const fault of payload.faults) fleet.session.project.warn(fault.toDiagnostic());
-        writer.member(payloadJson(payload, encoder));
+        writer.member(encoder.encode(payload));
       },
       ...(saved && { facts: (host, facts, setBy) => saved.facts(host, facts, setBy) }),
     };

@@ -3,7 +3,7 @@ import type { Need } from '../../diagnostics/unknown.js';
 import { Encoder, MASK } from '../../eval/encode.js';
 import type { Handout } from '../../tasks/live/handout.js';
 import type { LiveWalk } from '../../tasks/live/live-walk.js';
-import { payloadJson } from '../protocol/payload-json.js';
+import { PayloadEncoder } from '../protocol/payload-json.js';
 import { type ResponseBody, ResponseWriter, toJson } from '../protocol/response-body.js';
 import type { RunState } from '../protocol/run-responses.js';
 
@@ -41,7 +41,7 @@ function filesOf({ shipment }: Handout): object | undefined {
 function handoutJson(handout: Handout, encoder: Encoder, reveal: boolean): string | false {
   const { payload, attempt, delaySeconds, shipment } = handout;
   const masksBefore = encoder.maskCount;
-  const json = payloadJson(payload, encoder);
+  const json = new PayloadEncoder(encoder).encode(payload);
   if (encoder.maskCount > masksBefore || (handout.hasOtherSecret && !reveal)) return false;
   if (attempt === 1 && !delaySeconds && !shipment) return json;
   const more = toJson({ attempt: attempt > 1 ? attempt : undefined, delaySeconds, ...filesOf(handout) });

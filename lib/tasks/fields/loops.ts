@@ -12,8 +12,8 @@ import { Secret, TemplateText, Unknown } from '../../formats/source-values.js';
 import type { Preview } from '../../jinja/preview/preview.js';
 import { Gaps } from '../../jinja/preview/preview.js';
 import { runLookup } from '../../plugins/lookups/run.js';
-import type { Definitions } from '../../project/definitions.js';
-import { amended, withProviso } from '../../project/definitions.js';
+import type { Definition, Definitions } from '../../project/definitions.js';
+import { amended, definitionOf, withProviso } from '../../project/definitions.js';
 import type { Loop } from '../../project/playbook/nodes.js';
 import { checkVariableName } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
@@ -136,10 +136,9 @@ function loopTable(
   isData: boolean,
   madeFrom?: Value,
 ): Definitions {
-  const table: Definitions = new Map([
-    [control.variable, { raw: item, isData, madeFrom }],
-    ['ansible_loop_var', { raw: control.variable }],
-  ]);
+  const table: Definitions = new Map<string, Definition>()
+    .set(control.variable, definitionOf(item, isData, undefined, madeFrom))
+    .set('ansible_loop_var', definitionOf(control.variable));
   if (control.indexVariable)
     table.set(control.indexVariable, { raw: index }).set('ansible_index_var', { raw: control.indexVariable });
   return control.isExtended ? table.set('ansible_loop', { raw: extended(), isData }) : table;

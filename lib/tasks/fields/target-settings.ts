@@ -3,7 +3,7 @@ import { configuredOption, findOption } from '../../formats/options.js';
 import type { Value } from '../../python/values.js';
 
 /** Looked up once, since every payload asks. */
-function perPlugin(find: (plugin: string, config: AnsibleConfig) => Value | undefined): typeof find {
+export function perPlugin(find: (plugin: string, config: AnsibleConfig) => Value | undefined): typeof find {
   const known = new WeakMap<AnsibleConfig, Map<string, Value | undefined>>();
   return (plugin, config) => {
     const byPlugin = known.get(config) ?? new Map<string, Value | undefined>();

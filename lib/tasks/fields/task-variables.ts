@@ -1,6 +1,7 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Computed, isConstant } from '../../eval/cells.js';
-import { InertLayer, type Table } from '../../eval/layers.js';
+import type { Tier } from '../../eval/layers.js';
+import { Layer, type Table } from '../../eval/layers.js';
 import type { Place, Scope } from '../../eval/scope.js';
 import type { AnsibleConfig } from '../../formats/ansible-config.js';
 import { settingValue } from '../../formats/options.js';
@@ -26,7 +27,7 @@ type Recipe = (draft: Draft, view: TaskView) => Value | undefined;
 export function withoutDefaults({ task }: Draft, scope: Scope): Draft {
   return new Draft(
     task,
-    scope.without((tier) => tier instanceof TaskVariables),
+    scope.without((tier) => tier instanceof Layer && tier.table instanceof TaskTable),
   );
 }
 
@@ -94,10 +95,8 @@ const RECIPES = new Map<string, Recipe>(
   } satisfies Record<string, Recipe>),
 );
 
-export class TaskVariables extends InertLayer {
-  constructor(view: TaskView) {
-    super('fallback', new TaskTable(view));
-  }
+export function taskVariables(view: TaskView): Tier {
+  return Layer.inert('fallback', new TaskTable(view));
 }
 
 class TaskTable implements Table {
