@@ -119,12 +119,17 @@ export class Cell extends Lazy {
 
   #run(): void {
     this.#outcome = RUNNING;
+    const { scope, definition } = this;
+    const { stamp } = scope;
     const { value, thrown, marks } = marked(() => {
       addMarks(this.ownMarks);
       return this.#evaluate(this.raw);
     });
     this.#marks = marks;
     this.#outcome = undefined;
+    // A container may have members that are still to be evaluated in this scope.
+    const isCommon = scope.stamp === stamp && marks === NO_MARKS && !thrown && typeof value !== 'object';
+    if (isCommon && definition && !keptObjects()) scope.shareValue(this.key as string, definition, value);
     if (!thrown) this.#outcome = value instanceof Undefined ? new Undefined(() => this.#traced(value.error)) : value;
     else if (thrown instanceof UnknownValue) this.#outcome = thrown;
     // A limit may be reached here only because of the work that came before.

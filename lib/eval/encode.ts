@@ -29,18 +29,19 @@ const KEPT_KEYS = 10_000;
 export class Encoder {
   /** How many secrets it has masked so far. */
   maskCount = 0;
-  readonly #keys = new Map<Value, string>();
+  readonly #members = new Map<Value, string>();
   readonly #longest = currentLimits().valueLength;
 
   constructor(private readonly reveal: boolean) {}
 
-  /** With its colon. */
-  key(key: Value): string {
-    let json = this.#keys.get(key);
+  /** A key with the comma before it and its colon. */
+  member(key: Value): string {
+    let json = this.#members.get(key);
     if (json === undefined) {
       const encoded = this.encode(key);
-      json = `${encoded.startsWith('"') ? encoded : encodeText(encoded)}:`;
-      if (typeof key === 'string' && this.#keys.size < KEPT_KEYS) this.#keys.set(key, json);
+      // Joining gives flat text, which is quick to copy again.
+      json = [',', encoded.startsWith('"') ? encoded : encodeText(encoded), ':'].join('');
+      if (typeof key === 'string' && this.#members.size < KEPT_KEYS) this.#members.set(key, json);
     }
     return json;
   }
@@ -51,15 +52,21 @@ export class Encoder {
     if (typeof value === 'number') return encodeFloat(value);
     if (value === null || typeof value !== 'object') return String(value);
     if (value instanceof PyObject) return this.#object(value);
+    return value instanceof Dict ? this.#dict(value) : this.#list(value);
+  }
+
+  #dict(dict: Dict): string {
     let text = '';
-    if (value instanceof Dict) {
-      value.forEach((member, key) => {
-        text += `${text && ','}${this.key(key)}${this.encode(resolved(member))}`;
-        if (text.length > this.#longest) throw overrun('valueLength');
-      });
-      return `{${text}}`;
-    }
-    for (const member of value) {
+    dict.forEach((member, key) => {
+      text += (text ? this.member(key) : this.member(key).slice(1)) + this.encode(resolved(member));
+      if (text.length > this.#longest) throw overrun('valueLength');
+    });
+    return `{${text}}`;
+  }
+
+  #list(list: readonly Value[]): string {
+    let text = '';
+    for (const member of list) {
       text += `${text && ','}${this.encode(member)}`;
       if (text.length > this.#longest) throw overrun('valueLength');
     }

@@ -92,7 +92,7 @@ export class Evaluation implements PluginContext {
 
   searchPath(): readonly string[] {
     this.#questions++;
-    return this.scope.place.searchPath;
+    return this.scope.searchPath();
   }
 
   withVariables(variables: Dict): PluginContext {

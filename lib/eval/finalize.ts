@@ -1,4 +1,4 @@
-import { nested, spend } from '../diagnostics/budget.js';
+import { descend, spend } from '../diagnostics/budget.js';
 import { OMIT } from '../formats/omit.js';
 import { Secret } from '../formats/source-values.js';
 import { NO_ELSE } from '../jinja/runtime/undefined.js';
@@ -17,7 +17,11 @@ const STEPS_OF_A_CONTAINER = 4;
  * Each part that read a secret is wrapped in a `Secret`, so the caller's own reading stays unmarked.
  */
 export function finalize(slot: Slot): Value {
-  if (!(slot instanceof Lazy)) return finalizeValue(slot);
+  if (typeof slot !== 'object') return slot;
+  return slot instanceof Lazy ? finalizeLazy(slot) : finalizeValue(slot);
+}
+
+function finalizeLazy(slot: Lazy): Value {
   const { value, thrown, marks } = marked(() => finalizeValue(slot.resolve()));
   addMarks(thrown ? marks : withoutMark(marks, SECRET));
   if (thrown) throw thrown;
@@ -26,8 +30,13 @@ export function finalize(slot: Slot): Value {
 
 function finalizeValue(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return nested(() => finalizeList(value));
-  return value instanceof Dict ? nested(() => finalizeDict(value)) : finalizeObject(value);
+  if (!Array.isArray(value) && !(value instanceof Dict)) return finalizeObject(value);
+  const budget = descend();
+  try {
+    return value instanceof Dict ? finalizeDict(value) : finalizeList(value);
+  } finally {
+    budget.depth--;
+  }
 }
 
 /** What needs no change keeps its identity, so that hosts go on sharing it. */
@@ -76,7 +85,10 @@ function finalizeObject(value: PyObject): Value {
 export function holdsSecret(finalized: Value): boolean {
   if (typeof finalized !== 'object' || finalized === null) return false;
   if (Array.isArray(finalized)) return finalized.some(holdsSecret);
-  if (!(finalized instanceof Dict)) return finalized instanceof Secret;
+  return finalized instanceof Dict ? hasSecretMember(finalized) : finalized instanceof Secret;
+}
+
+function hasSecretMember(finalized: Dict): boolean {
   let found = false;
   finalized.forEach((member) => {
     found ||= typeof member === 'object' && holdsSecret(resolved(member));

@@ -5,6 +5,7 @@ import type { Definition } from '../project/definitions.js';
 import { definitionOf } from '../project/definitions.js';
 import type { Inventory } from '../project/inventory/index.js';
 import { Dict } from '../python/dict.js';
+import { keptObjects } from '../python/identity.js';
 import { Lazy, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
 import { Cell, Computed, isConstant, isConstantDefinition } from './cells.js';
@@ -52,6 +53,8 @@ export class Scope {
   #tiers: readonly Tier[] | undefined;
   #cells: Map<string, Cell> | undefined;
   #reads: OwnReads | undefined;
+  /** How often it has given an answer that another scope with its shared tiers might not. */
+  #ownUses = 0;
   /** Where the latest definition was found. */
   #foundIn: Tier | undefined;
 
@@ -113,16 +116,40 @@ export class Scope {
 
   /** Called where a result depends on more of the scope than the definitions of named variables. */
   noteWholeUse(): void {
+    this.#ownUses++;
     if (this.#reads) this.#reads.isComplete = false;
   }
 
   /** Evaluates a field of a task, unless a host that finds the same definitions has done so. */
   recall<T>(task: object, field: Field<T>, work: (scope: Scope) => T): T {
-    const { shared, observer, mergesHashes } = this.place.session;
-    const mayShare = shared && !observer && !mergesHashes && this.#openRanks === ALWAYS_ASKED && this.#isCertain();
-    return mayShare && this.#shared && !this.#reads
-      ? this.#shared.fieldsOf(task).recall(field, this, work)
+    return this.#mayShare() && !this.#reads
+      ? (this.#shared as SharedTiers).fieldsOf(task).recall(field, this, work)
       : work(this);
+  }
+
+  #mayShare(): boolean {
+    const { shared, observer, mergesHashes } = this.place.session;
+    return this.#openRanks === ALWAYS_ASKED && !!shared && !observer && !mergesHashes && this.isCertain;
+  }
+
+  /** It stays the same over work whose every lookup all scopes with these shared tiers answer alike. */
+  get stamp(): number {
+    return this.#ownUses + (this.#shared?.ownNames.version ?? 0);
+  }
+
+  /** Lets other scopes take over a variable's value, whose evaluation left no mark and the same `stamp`. */
+  shareValue(name: string, definition: Definition, value: Value): void {
+    const shared = this.#shared?.resolve(name);
+    if (shared?.definition !== definition || !this.#mayShare()) return;
+    shared.common = value;
+    shared.version = (this.#shared as SharedTiers).ownNames.version;
+    this.#cells?.delete(name);
+  }
+
+  /** `ansible_search_path`, for a template. */
+  searchPath(): readonly string[] {
+    this.#ownUses++;
+    return this.place.searchPath;
   }
 
   /** The names that configure a connection. */
@@ -163,6 +190,7 @@ export class Scope {
     let tier = shared?.tier;
     let definition = shared?.definition;
     if (ranks >>> weakest !== 0) {
+      this.#ownUses++;
       for (let index = this.#own.length - 1; index >= 0; index--) {
         const own = this.#own[index] as Tier;
         const { rank } = own;
@@ -213,7 +241,7 @@ export class Scope {
    * @param weakest The weakest tier that counts.
    */
   provisoFor(name: string | undefined, weakest?: Tier): readonly Need[] {
-    if (this.#isCertain()) return NO_NEEDS;
+    if (this.isCertain) return NO_NEEDS;
     const { tiers } = this;
     const { variables, roster } = this.place.session.proviso;
     if (roster.length > 0 && name !== undefined && ROSTER_NAMES.has(name)) return roster;
@@ -231,7 +259,7 @@ export class Scope {
   }
 
   /** Whether no unopened source bears on any name. What shapes the variables also shapes the roster. */
-  #isCertain(): boolean {
+  get isCertain(): boolean {
     return !this.#hasProvisionalTier && this.place.session.proviso.roster.length === 0;
   }
 
@@ -258,16 +286,21 @@ export class Scope {
 
   #slot(name: string): Slot | undefined {
     const known = this.#cells?.get(name);
-    if (known) return known;
+    if (known) {
+      this.#ownUses++;
+      return known;
+    }
     const shared = this.#shared?.resolve(name);
     const definition = this.#winner(name, shared);
     if (!definition) {
-      if (!this.#isCertain()) addMarks(provisoMarks(this.provisoFor(name)));
+      if (!this.isCertain) addMarks(provisoMarks(this.provisoFor(name)));
       return undefined;
     }
+    if (definition === shared?.definition && shared.version === this.#shared?.ownNames.version)
+      if (this.#mayShare() && !keptObjects()) return shared.common;
     const { mergesHashes } = this.place.session;
     const marks = this.#marksOf(name, definition, this.#foundIn as Tier);
-    const raw = mergesHashes ? mergedRaw(definition, () => this.definitions(name)) : definition.raw;
+    const raw = mergesHashes ? this.#merged(name, definition) : definition.raw;
     if (definition.isData || !(raw === definition.raw ? isConstantDefinition(definition) : isConstant(raw))) {
       const cell = new Cell(raw, this, name, undefined, definition, marks);
       this.#cells = (this.#cells ?? new Map()).set(name, cell);
@@ -277,10 +310,14 @@ export class Scope {
     return raw;
   }
 
+  #merged(name: string, definition: Definition): Value {
+    return mergedRaw(definition, () => this.definitions(name));
+  }
+
   #marksOf(name: string, definition: Definition, tier: Tier): Marks {
     const plain = tier.isOwn ? OWN : NO_MARKS;
     const marks = definition.isData ? joinMarks(plain, DATA) : plain;
-    if (!definition.proviso && this.#isCertain()) return marks;
+    if (!definition.proviso && this.isCertain) return marks;
     // A merged dictionary has parts from every tier, whichever wins.
     const isMerged =
       this.place.session.mergesHashes && (definition.raw instanceof Dict || definition.raw instanceof Secret);

@@ -166,6 +166,7 @@ export class Fleet {
   noteWrite(write: ControllerWrite): void {
     if (!this.session.project.unopened.noteWrite(write)) return;
     this.session.shared?.forget();
+    this.#sharedTiers = new Map();
     this.#hostvars = undefined;
   }
 

@@ -1,6 +1,7 @@
 import { type Need, UnknownValue } from '../diagnostics/unknown.js';
 import type { Scope } from '../eval/scope.js';
-import { needsOf, View } from '../eval/unknown/doubts.js';
+import { OwnView } from '../eval/sharing/own-view.js';
+import { needsOf } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import { OnDemand, type Slot } from '../python/lazy.js';
 import type { Value } from '../python/values.js';
@@ -13,7 +14,7 @@ export function naming(needs: readonly Need[], name: string): readonly Need[] {
 }
 
 /** `ansible_facts`. It reads each fact when a template asks for it, and cannot be listed while any may be missing. */
-export class NamespacedFacts extends View {
+export class NamespacedFacts extends OwnView {
   readonly #slots = new Map<string, Slot | undefined>();
 
   /** @param scope Given where a fact may hold a secret. */
@@ -40,8 +41,11 @@ export class NamespacedFacts extends View {
 
   override slot(key: Value): Slot | undefined {
     if (typeof key !== 'string') return undefined;
-    if (!this.#slots.has(key)) this.#slots.set(key, this.#find(key));
-    return this.#slots.get(key);
+    const known = this.#slots.get(key);
+    if (known !== undefined || this.#slots.has(key)) return known;
+    const slot = this.#find(key);
+    this.#slots.set(key, slot);
+    return slot;
   }
 
   #find(key: string): Slot | undefined {

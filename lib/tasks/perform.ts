@@ -56,25 +56,28 @@ function decide(invocation: Invocation, local: LocalAction | undefined, args: Ar
   return { ...outcome, failed: isFailure };
 }
 
+function isMasked({ payload, step }: Invocation): boolean {
+  return !step.run.fleet.session.reveal && (holdsSecret(payload.args ?? null) || holdsSecret(payload.content ?? null));
+}
+
 /** Defers a payload that rests on an unopened source, and gives a preview to one that does not say everything. */
 function conclude(invocation: Invocation, fields: Fields): void {
   const { payload, draft, step } = invocation;
-  const { session } = step.run.fleet;
-  const proviso = mergeNeeds(mergeNeeds(invocation.proviso, draft.proviso), step.run.fleet.provisoOf(payload.host));
+  const ofHost = draft.scope.isCertain ? NO_NEEDS : step.run.fleet.provisoOf(payload.host);
+  const proviso = mergeNeeds(mergeNeeds(invocation.proviso, draft.proviso), ofHost);
   if (proviso.length > 0 && payload.status !== 'failed') {
     if (payload.status === 'skipped') payload.preview = skippedPreview();
     payload.status = 'deferred';
     payload.needs = mergeNeeds(payload.needs, proviso);
   }
-  const isMasked = (): boolean =>
-    !session.reveal && (holdsSecret(payload.args ?? null) || holdsSecret(payload.content ?? null));
+
   const isPastLimit = draft.faults.some(({ code }) => code === 'limit');
   if (
     step.run.live ||
     payload.preview ||
     isPastLimit ||
     payload.status === 'skipped' ||
-    (payload.status === 'ready' && !isMasked())
+    (payload.status === 'ready' && !isMasked(invocation))
   )
     return;
   payload.preview = previewPayload(invocation, fields);

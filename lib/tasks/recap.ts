@@ -132,16 +132,11 @@ export class Recap {
   }
 
   #lineOf(host: string): HostRecap {
-    const line = this.hosts.get(host) ?? {
-      ok: 0,
-      changed: 0,
-      failed: 0,
-      unreachable: 0,
-      skipped: 0,
-      rescued: 0,
-      ignored: 0,
-    };
-    this.hosts.set(host, line);
+    let line = this.hosts.get(host);
+    if (!line) {
+      line = { ok: 0, changed: 0, failed: 0, unreachable: 0, skipped: 0, rescued: 0, ignored: 0 };
+      this.hosts.set(host, line);
+    }
     return line;
   }
 }

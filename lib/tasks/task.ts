@@ -4,7 +4,6 @@ import { Layer, type Tier } from '../eval/layers.js';
 import type { Scope } from '../eval/scope.js';
 import type { Field } from '../eval/sharing/shared-fields.js';
 import { doubtTable } from '../eval/unknown/doubts.js';
-import { needsIn } from '../eval/unknown/partly-known.js';
 import { Unknown } from '../formats/source-values.js';
 import type { Preview } from '../jinja/preview/preview.js';
 import type { Definitions } from '../project/definitions.js';
@@ -246,10 +245,9 @@ export function* runTask(step: Step, host: Host, doubt: readonly Need[]): Walk<T
   let preview: Preview | undefined;
   const previewOnce = (): Preview => (preview ??= previewLoop(loop, draft));
   if (items && draft.isClean && (items.values.length > 0 || proviso.length === 0)) {
-    const isWhole = needsIn(items.values as Value[]).length === 0;
     return yield* runItems(step, host, doubt, control, items, {
       proviso,
-      previewLoop: isWhole ? undefined : previewOnce,
+      previewLoop: items.isWhole ? undefined : previewOnce,
     });
   }
 

@@ -1,4 +1,5 @@
 import type { Definition } from '../../project/definitions.js';
+import type { Value } from '../../python/values.js';
 import { inPrecedenceOrder, type Tier } from '../layers.js';
 import type { Claims, OwnNames } from './own-names.js';
 import { SharedFields } from './shared-fields.js';
@@ -10,6 +11,10 @@ export interface Resolution {
   /** The weakest rank at which a scope's own tier beats it. */
   readonly rank: number;
   readonly claims: Claims;
+  /** What the definition's template gave without reading anything that a scope could have of its own. */
+  common: Value | undefined;
+  /** The version of the fleet's own names for which that holds. */
+  version: number;
 }
 
 /** The tiers that hosts with the same groups have in common at one point of a run. None of them ever changes. */
@@ -45,7 +50,8 @@ export class SharedTiers {
     while (!definition && index > 0) definition = (this.tiers[--index] as Tier).get(name);
     const tier = definition && this.tiers[index];
 
-    const resolution = { definition, tier, rank: tier?.rank ?? 0, claims: this.ownNames.claimsOn(name) };
+    const claims = this.ownNames.claimsOn(name);
+    const resolution = { definition, tier, rank: tier?.rank ?? 0, claims, common: undefined, version: -1 };
     this.#resolutions.set(name, resolution);
     return resolution;
   }

@@ -42,6 +42,7 @@ export function finalizeKnown(slot: Slot, session: Session): Value {
 
 /** What the unknown members of such a value need. */
 export function needsIn(value: Value): readonly Need[] {
+  if (typeof value !== 'object') return NO_NEEDS;
   if (value instanceof Unknown) return value.needs;
   const members = value instanceof Dict ? value.values() : value;
   return Array.isArray(members) ? mergeAllNeeds(members.map(needsIn)) : NO_NEEDS;

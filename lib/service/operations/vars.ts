@@ -51,7 +51,7 @@ class VariablesWriter {
     // What is common is known only after the first host.
     if (!known && hostClass.hostCount > 1) this.#parts.set(hostClass, parts);
     let members = '';
-    const [errors, deferred] = [new Map<string, unknown>(), new Map<string, unknown>()];
+    let [errors, deferred] = ['', ''];
     let previews = '';
     for (const { before, name, key } of parts) {
       members += before;
@@ -60,16 +60,16 @@ class VariablesWriter {
       if (outcome === undefined) continue;
       const json = isSetback(outcome) ? outcome : this.#encoder.attempt(outcome);
       if (typeof json === 'string') members += key + json;
-      else if (json instanceof VarforgeError) errors.set(name as string, json.toDiagnostic());
+      else if (json instanceof VarforgeError) errors += key + toJson(json.toDiagnostic());
       else {
         const { needs, preview } = variableDeferral(json, scope, name as string);
         const shown = preview === undefined ? undefined : this.#encoder.attempt(preview);
-        deferred.set(name as string, needs);
+        deferred += key + toJson(needs);
         if (typeof shown === 'string') previews += key + shown;
       }
     }
     const unopened = scope.provisoFor(undefined);
-    return `"vars":{${members.slice(1)}},"errors":${toJson(errors)},"deferred":${toJson(deferred)},"previews":{${previews.slice(1)}}${unopened.length > 0 ? `,"unopened":${toJson(unopened)}` : ''}`;
+    return `"vars":{${members.slice(1)}},"errors":{${errors.slice(1)}},"deferred":{${deferred.slice(1)}},"previews":{${previews.slice(1)}}${unopened.length > 0 ? `,"unopened":${toJson(unopened)}` : ''}`;
   }
 
   /** Each member's JSON starts with a comma. */
@@ -77,7 +77,7 @@ class VariablesWriter {
     const parts: Part[] = [];
     let common: string[] = [];
     for (const name of hostClass.names) {
-      const [key, value] = [`,${this.#encoder.key(name)}`, hostClass.common(name)];
+      const [key, value] = [this.#encoder.member(name), hostClass.common(name)];
       const json = value === undefined ? undefined : this.#encoder.attempt(value);
       if (typeof json === 'string') common.push(key, json);
       else {

@@ -34,20 +34,20 @@ const doubtful = new WeakMap<Inherited['settings'], readonly SettingName[]>();
 
 /** Those that may be at fault. Most are written plainly, and hold for many tasks and hosts. */
 function keywordsToCheck({ settings }: Inherited): readonly SettingName[] {
-  const isPlain = (name: SettingName, value: Value): boolean =>
-    SETTING_TYPES[name] === 'boolean'
-      ? typeof value === 'boolean'
-      : SETTING_TYPES[name] === 'integer' || name === 'delay'
-        ? typeof value === 'bigint'
-        : name !== 'debugger' && isConstant(value);
-  const names =
-    doubtful.get(settings) ??
-    [...settings.keys()].filter((name) => {
-      const nearest = settings.get(name)?.[0];
-      return nearest && name !== 'delegate_to' && !isPlain(name, nearest.value);
-    });
-  doubtful.set(settings, names);
+  let names = doubtful.get(settings);
+  if (!names) {
+    names = [...settings].flatMap(([name, [nearest]]) =>
+      nearest && name !== 'delegate_to' && !isPlain(name, nearest.value) ? name : [],
+    );
+    doubtful.set(settings, names);
+  }
   return names;
+}
+
+function isPlain(name: SettingName, value: Value): boolean {
+  if (SETTING_TYPES[name] === 'boolean') return typeof value === 'boolean';
+  if (SETTING_TYPES[name] === 'integer' || name === 'delay') return typeof value === 'bigint';
+  return name !== 'debugger' && isConstant(value);
 }
 
 function checkKeyword(draft: Draft, name: SettingName): void {

@@ -5,7 +5,7 @@ import { UnknownValue } from '../../diagnostics/unknown.js';
 import { Evaluation } from '../../eval/evaluation.js';
 import { revealed } from '../../eval/finalize.js';
 import { DATA, hasRead } from '../../eval/marks.js';
-import { finalizeKnown } from '../../eval/unknown/partly-known.js';
+import { finalizeKnown, needsIn } from '../../eval/unknown/partly-known.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { OMIT } from '../../formats/omit.js';
 import { Secret, TemplateText, Unknown } from '../../formats/source-values.js';
@@ -36,6 +36,8 @@ export interface LoopControl {
 export interface Items {
   /** Finalized, with an `Unknown` for each member that is not known. */
   readonly values: readonly Value[];
+  /** Whether there is no such member. */
+  readonly isWhole: boolean;
   readonly isData: boolean;
   /** The loop as it is written. Absent where the items are names that the project wrote. */
   readonly madeFrom: Value | undefined;
@@ -106,6 +108,7 @@ export function itemsOf(loop: Loop, draft: Draft): Items {
     checkLimit('hostTasks', list.length);
     return {
       values: finalized === list ? list : list.map((item) => new Secret(item)),
+      isWhole: finalized !== list || needsIn(list).length === 0,
       isData: hasRead(DATA),
       madeFrom: lookup?.endsWith('varnames') ? undefined : terms.value,
     };
