@@ -40,7 +40,10 @@ const REPLACING = new Map<LayerKind, string>([
 /** A variable's value under `hash_behaviour = merge`. */
 export function mergedRaw(winner: Definition, definitions: () => readonly LayeredDefinition[]): Value {
   if (!asDict(winner.raw)) return winner.raw;
-  const merging = definitions().filter(({ layer }, index, all) => {
+  const ranked = definitions();
+  // What a running task holds for itself, such as its item and its result, replaces (hash-merge-in-a-running-task).
+  if (ranked[0]?.layer.kind === 'local') return winner.raw;
+  const merging = ranked.filter(({ layer }, index, all) => {
     const [own, stronger] = [layer, all[index - 1]?.layer].map((each) => each && REPLACING.get(each.kind));
     return own === undefined || own !== stronger;
   });

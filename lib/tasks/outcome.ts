@@ -45,6 +45,18 @@ export function outcomeOf(
   };
 }
 
+function hasFailed({ failed }: Outcome): boolean {
+  return failed;
+}
+
+/** Once `failed_when` has been judged for any item, nothing else fails the task (failed-when-has-the-last-word). */
+export function lastFailure(invocations: readonly Outcome[]): Outcome | undefined {
+  const last = invocations.findLast(hasFailed);
+  if (!last) return undefined;
+  const verdicts = invocations.map(({ failedWhen }) => failedWhen);
+  return verdicts.includes(false) && !verdicts.includes(true) ? undefined : last;
+}
+
 /** After tasks that cannot be seen, the host may have any variable, or be out of the run. */
 export function anythingMayBeSet(needs: readonly Need[]): Effect {
   return { kind: 'proviso', layer: 'set-fact', needs };

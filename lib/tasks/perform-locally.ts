@@ -13,7 +13,7 @@ import type { Outcome } from './outcome.js';
 import { NO_EFFECTS, outcomeOf } from './outcome.js';
 import { provisionalEffects } from './possible-effects.js';
 import type { JudgedResult } from './result-conditions.js';
-import { hasConditions, judgeResult, says } from './result-conditions.js';
+import { hasConditions, judgedAgain, judgeResult, says } from './result-conditions.js';
 import { withNoLog } from './secret-results.js';
 
 export function performLocally(invocation: Invocation, action: LocalAction, args: Arguments): Outcome | undefined {
@@ -41,7 +41,8 @@ export function performLocally(invocation: Invocation, action: LocalAction, args
   // Only once the task is over is it known to change the inventory, and then it is judged again (inventory-changes).
   const isLate = done.effects?.some(({ kind }) => kind === 'inventory');
   const early = isLate && hasConditions(draft) ? judge(done.result.copy().set('changed', false)) : undefined;
-  const judged = early?.failed || early?.retryAfter !== undefined ? early : judge(done.result);
+  const isOver = early && ((early.failed && early.failedWhen !== false) || early.retryAfter !== undefined);
+  const judged = !early ? judge(done.result) : isOver ? early : judgedAgain(early, says(done.result, 'changed'), draft);
   if (judged.result instanceof Unknown) {
     draft.needs = mergeNeeds(draft.needs, judged.result.needs);
     return undefined;
@@ -58,8 +59,6 @@ export function performLocally(invocation: Invocation, action: LocalAction, args
     draft.fail(fault);
   }
   const changedEarly = isLate ? (early?.changed ?? false) : undefined;
-  if (early && judged !== early)
-    return { ...outcomeOf(invocation, judged, NO_EFFECTS), effects, proviso, changedEarly };
   payload.status = judged.failed ? 'failed' : says(done.result, 'skipped') ? 'skipped' : 'ready';
   const outcome = outcomeOf(invocation, judged, effects, proviso);
   return isLate ? { ...outcome, changedEarly } : outcome;

@@ -10,7 +10,7 @@ import { toText } from '../python/text.js';
 import type { Value } from '../python/values.js';
 import { certainFlag, flagAsWritten } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
-import type { Outcome } from './outcome.js';
+import { lastFailure, type Outcome } from './outcome.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step } from './run.js';
 import type { TaskOutcome } from './task.js';
@@ -59,17 +59,10 @@ function mishapFrom(kind: Mishap['kind'], outcome: Outcome, ignores: readonly Ma
   return { kind, outcome, isIgnored, needs };
 }
 
-/** Once `failed_when` has been judged for any item, nothing else fails the task (failed-when-has-the-last-word). */
-function isExcused(invocations: readonly Outcome[]): boolean {
-  const verdicts = invocations.map(({ failedWhen }) => failedWhen);
-  return verdicts.includes(false) && !verdicts.includes(true);
-}
-
 /** A loop in which one item fails and another loses its host has failed. */
 export function mishapOf({ invocations }: TaskOutcome): Mishap | undefined {
-  const last = invocations.findLast(({ failed }) => failed);
-  if (last && !isExcused(invocations))
-    return mishapFrom('failed', last, invocations.filter(({ failed }) => failed).map(ignoresErrors));
+  const last = lastFailure(invocations);
+  if (last) return mishapFrom('failed', last, invocations.filter(({ failed }) => failed).map(ignoresErrors));
   const lost = invocations.find(isLost);
   if (!lost) return undefined;
   const ignores = invocations

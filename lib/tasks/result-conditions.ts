@@ -68,7 +68,7 @@ class Judge {
   holds(keyword: string): Maybe | undefined {
     const { task, scope } = this.draft;
     const conditions = writtenList(task.mapping, keyword);
-    if (conditions.length === 0 || this.fault) return undefined;
+    if (conditions.length === 0 || (this.fault && keyword !== 'until')) return undefined;
     const raw =
       this.result instanceof Unknown
         ? this.result
@@ -83,11 +83,17 @@ class Judge {
     if (refutedBy !== undefined) return false;
     this.needs = mergeNeeds(this.needs, needs);
     if (needs.length > 0) return needs;
+    if (!fault) return true;
     this.fault = fault;
-    if (fault && keyword !== 'until') this.set(`${keyword}_result`, fault.message);
-    else if (fault && !(this.result instanceof Unknown))
+    // Only a fault in `until` ends the attempts (retries-after-a-faulty-condition).
+    if (keyword !== 'until') {
+      this.set(`${keyword}_result`, fault.message);
+      this.set('failed', true);
+      return undefined;
+    }
+    if (!(this.result instanceof Unknown))
       this.result = Dict.of({ msg: `Task failed: ${fault.message}`, changed: false });
-    return fault ? undefined : true;
+    return true;
   }
 }
 
@@ -131,7 +137,7 @@ function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | unde
   if (typeof changedWhen === 'boolean') judge.set('changed', changedWhen);
   const failedWhen = isJudged ? judge.holds('failed_when') : undefined;
   if (typeof failedWhen === 'boolean') for (const key of ['failed', 'failed_when_result']) judge.set(key, failedWhen);
-  const failed = failedWhen === undefined ? reported('failed') : failedWhen === true;
+  const failed = judge.fault !== undefined || (failedWhen === undefined ? reported('failed') : failedWhen === true);
   const isDone = !isRetried || (judge.holds('until') ?? !failed) !== false;
   return {
     judge,
@@ -141,7 +147,7 @@ function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | unde
       judge.result !== result
         ? false
         : (changedWhen ?? (result instanceof Unknown ? result.needs : reported('changed'))),
-    isWanting: !isDone && !judge.fault,
+    isWanting: !isDone,
   };
 }
 
@@ -165,6 +171,17 @@ export function judgeResult(given: Dict | Unknown, draft: Draft, liveAttempt?: n
   if (failed) markFailed(judge);
   const result = judge.needs.length > 0 ? new Unknown(judge.needs) : judge.result;
   return { result, failed, failedWhen, changed, fault: judge.fault, retryAfter };
+}
+
+/**
+ * Once the inventory has changed, `changed_when` and `failed_when` are judged again. That changes the result, but no
+ * longer whether the task fails its host (inventory-changes-judged-late).
+ */
+export function judgedAgain(early: JudgedResult, changed: Value, draft: Draft): JudgedResult {
+  if (early.result instanceof Unknown) return early;
+  const late = judgeAttempt(early.result.copy().set('changed', changed), draft, undefined);
+  const { needs, result } = late.judge;
+  return { ...early, result: needs.length > 0 ? new Unknown(needs) : result, changed: late.changed };
 }
 
 function markFailed(judge: Judge): void {

@@ -27,7 +27,7 @@ import {
 import { loggableNeeds } from './fields/no-log.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
 import { failedBy, faultInLabel, OmittedLabel, templatedLabel } from './loop-faults.js';
-import type { Outcome } from './outcome.js';
+import { lastFailure, type Outcome } from './outcome.js';
 import { perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
@@ -66,7 +66,7 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   if (needs.length > 0) return new Unknown(needs);
   const any = (key: string): boolean => results.some((result) => says(result as Dict, key));
   // A loop that fails leaves the inventory as it was (inventory-loop-that-fails).
-  if (any('failed'))
+  if (lastFailure(invocations))
     for (const [index, { changedEarly }] of invocations.entries())
       if (typeof changedEarly === 'boolean') (results[index] as Dict).set('changed', changedEarly);
   const skipped = results.every((result) => says(result as Dict, 'skipped'));

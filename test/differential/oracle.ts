@@ -1,7 +1,7 @@
 // What the generators in this folder share. Run one with `npx tsx test/differential/NAME.ts [--seed N] [--count N]`.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual, parseArgs } from 'node:util';
@@ -91,10 +91,35 @@ export async function compareChecks(files: Files, request: object, describe = (k
   }
 }
 
+const RERUNS = 3;
+
+/** Whether ansible-core gives `checks` in another run. Of two hosts that do the same, it is chance which finishes first. */
+function isAmongItsAnswers({ files, request }: Question, checks: object): boolean {
+  const path = `${projectOf({ files, request })}.json`;
+  const first = readFileSync(path);
+  try {
+    return Array.from({ length: RERUNS }).some(() => {
+      rmSync(path);
+      askAnsible([{ files, request }]);
+      const again = checksOf(request, JSON.parse(readFileSync(path, 'utf8')));
+      return isDeepStrictEqual(again, asRecorded(checks, again));
+    });
+  } finally {
+    writeFileSync(path, first);
+  }
+}
+
 /** For playbooks, in which one difference brings others: prints the first, and counts the playbooks of each kind. */
 export async function compareAll(questions: readonly Question[]): Promise<void> {
   askAnsible(questions);
-  const counts = { same: 0, 'both refuse': 0, 'ansible-core crashes': 0, 'varforge cannot know': 0, different: 0 };
+  const counts = {
+    same: 0,
+    'both refuse': 0,
+    'ansible-core crashes': 0,
+    'ansible-core varies': 0,
+    'varforge cannot know': 0,
+    different: 0,
+  };
   for (const { files, request } of questions) {
     const { project, ...texts } = await askBoth(files, request);
     const [expected, actual] = [texts.expected, texts.actual].map((text) => checksOf(request, JSON.parse(text)));
@@ -111,6 +136,7 @@ export async function compareAll(questions: readonly Question[]): Promise<void> 
     if (expected.request?.error === 'oracle') counts['ansible-core crashes']++;
     else if (expected.request && found.request && !isAdmitted) counts['both refuse']++;
     else if (key === undefined) counts.same++;
+    else if (!isAdmitted && isAmongItsAnswers({ files, request }, actual)) counts['ansible-core varies']++;
     else {
       counts[isAdmitted ? 'varforge cannot know' : 'different']++;
       if (!isAdmitted)

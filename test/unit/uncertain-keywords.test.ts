@@ -125,3 +125,14 @@ describe('what must stay hidden', () => {
     expect((await statuses(site, files, { answers }))[0]).toBe('ready');
   });
 });
+
+describe('a failure in a rescue that takes another host into that rescue', () => {
+  it('makes the rest provisional, with a warning', async () => {
+    const site = playOf(
+      `{block: [{fail: , when: "inventory_hostname == 'a'"}], rescue: [{ping: }, {fail: , any_errors_fatal: true}]}`,
+    );
+    const { payloads, warnings } = await plan(site, {}, { hosts: 'all' });
+    expect(payloads.find(({ host, action }) => host === 'b' && action === 'ping').status).toBe('deferred');
+    expect(warnings).toMatchObject([{ code: 'unsupported' }]);
+  });
+});

@@ -99,13 +99,14 @@ class TargetReader {
     return keepingSecret(written, (value) => connectionType(value, session)) as Value;
   }
 
-  connection(shownType: Value, name: Value): Connection {
+  connection(shownType: Value, name: Value, draftOfUser?: Draft): Connection {
     const type = toText(revealed(shownType));
     if (type === 'local') return { type: shownType };
     const { config } = this.scope.place.session.project;
     const names = spellingsFor(type);
     // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
-    const ofUser = this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope);
+    const ofUser =
+      draftOfUser ?? (this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope));
     const port = this.#take(names.port, 'port') ?? configuredPort(type, config);
     this.addressNames = this.#takeNames(names.host);
     return {
@@ -158,9 +159,10 @@ function isRead(name: string, type: string, becomes: boolean): boolean {
   return name.startsWith(`ansible_${type}_`) || /^ansible_(?:password|private_key_file|timeout)$/.test(name);
 }
 
-export function connectionFor(draft: Draft, name: Value): Connection {
-  const reader = new TargetReader(draft, draft.scope);
-  return reader.connection(reader.type(), name);
+/** As a task's variables show it, for which even `remote_user` is templated for the task's own host. */
+export function connectionFor(draft: Draft, scope: Scope, name: Value): Connection {
+  const reader = new TargetReader(draft, scope);
+  return reader.connection(reader.type(), name, draft);
 }
 
 interface ReadTarget extends Target {

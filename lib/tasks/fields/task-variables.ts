@@ -33,7 +33,12 @@ export function withoutDefaults({ task }: Draft, scope: Scope): Draft {
 
 function connectionOf(draft: Draft, { delegate }: TaskView): Target['connection'] {
   const scope = delegate?.scope ?? draft.scope;
-  return connectionFor(withoutDefaults(draft, scope), delegate?.name ?? scope.place.host ?? '');
+  const own = withoutDefaults(draft, draft.scope);
+  return connectionFor(
+    own,
+    delegate ? withoutDefaults(draft, scope).scope : own.scope,
+    delegate?.name ?? scope.place.host ?? '',
+  );
 }
 
 function ownAddress({ host, inventory }: Place): string | undefined {

@@ -40,10 +40,10 @@ export interface Batch {
   /** Set where the play ends early, and by `playbook` where no later play runs either. */
   stop: 'play' | 'playbook' | undefined;
   /**
-   * A lost host that takes the others with it counts as unreachable and as failed. Ansible then does not see that the
-   * whole batch is out, and goes on (unreachable-takes-the-batch).
+   * The hosts that count as unreachable and as failed, such as a lost one that takes the others with it. Ansible adds up
+   * both counts to see whether the whole batch is out (unreachable-takes-the-batch).
    */
-  countedTwice: number;
+  readonly countedTwice: Set<Runner>;
   walk(nodes: readonly Node[], runners: readonly Runner[], position: Position): Walk;
   /** Says that a host has failed, ended or come back. */
   rosterChanged(): void;

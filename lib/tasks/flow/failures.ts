@@ -10,7 +10,7 @@ export function failHost(batch: Batch, runner: Runner, position: Position): void
   const { isRescued } = position;
   runner.setback = { position, steps: batch.run.steps };
   runner.halt = 'failing';
-  [runner.isRescuable, runner.missesSection] = [isRescued, false];
+  [runner.isRescuable, runner.missedSections] = [isRescued, 0];
   if (isRescued) return;
   runner.isOut = true;
   batch.rosterChanged();
@@ -27,16 +27,28 @@ export function describeFailure({ run }: Batch, invocation: Invocation, result: 
   layer.define('ansible_failed_result', { raw: result, source: task.source, isData: true });
 }
 
+/** A host fails where it is, which may be elsewhere than the task that takes it along (failure-takes-waiting-hosts). */
+function takeAlong(batch: Batch, runner: Runner, position: Position, times: number): void {
+  const awaitsRescue = runner.halt === 'failing' && runner.isRescuable && runner.setback?.steps !== batch.run.steps;
+  if (awaitsRescue && runner.setback) {
+    runner.missedSections += times;
+    runner.setback = { ...runner.setback, steps: batch.run.steps };
+  } else if (runner.halt === undefined || runner.halt === 'role-ended') {
+    failHost(batch, runner, runner.waitsAt ?? position);
+    runner.missedSections = times - 1;
+  }
+}
+
 /** `any_errors_fatal`: the other hosts fail with it. They run a `rescue` too, but count as failed (any-errors-fatal-rescued). */
-export function failEveryone(batch: Batch, position: Position, culprits: ReadonlySet<Runner> = new Set()): void {
-  for (const runner of batch.runners) {
-    if (runner.halt === undefined) failHost(batch, runner, position);
-    if (runner.halt === 'failing' && !culprits.has(runner)) runner.isOut = true;
+export function failEveryone(batch: Batch, position: Position, culprits: ReadonlySet<Runner>): void {
+  for (const runner of batch.runners.filter((each) => !culprits.has(each))) {
+    takeAlong(batch, runner, position, 1);
+    if (runner.halt === 'failing') runner.isOut = true;
   }
   batch.rosterChanged();
-  const lost = [...culprits].filter(({ halt }) => halt === 'unreachable').length;
-  batch.countedTwice += lost;
-  if (!position.isRescued && lost === 0) batch.stop = 'playbook';
+  const lost = [...culprits].filter(({ halt }) => halt === 'unreachable');
+  for (const runner of lost) batch.countedTwice.add(runner);
+  if (!position.isRescued && lost.length === 0) batch.stop = 'playbook';
 }
 
 /**
@@ -45,8 +57,8 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
  */
 export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position): void {
   for (const runner of others) {
-    if (runner.halt !== 'ended') failHost(batch, runner, position);
-    [runner.isOut, runner.missesSection] = [true, true];
+    takeAlong(batch, runner, position, 2);
+    runner.isOut = true;
   }
   if (others.length > 0) batch.rosterChanged();
 }
@@ -55,5 +67,11 @@ export function checkFailPercentage(batch: Batch, position: Position): void {
   const { runners, maxFailPercentage } = batch;
   if (maxFailPercentage === undefined) return;
   const failed = runners.filter(({ isOut, halt }) => isOut && halt !== 'unreachable').length;
-  if ((100 * failed) / runners.length > maxFailPercentage) failEveryone(batch, { ...position, isRescued: false });
+  if ((100 * failed) / runners.length <= maxFailPercentage) return;
+  for (const runner of runners) {
+    if (runner.halt === undefined) failHost(batch, runner, { ...position, isRescued: false });
+    if (runner.halt === 'failing') runner.isOut = true;
+  }
+  batch.rosterChanged();
+  batch.stop = 'playbook';
 }

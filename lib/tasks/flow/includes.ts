@@ -26,7 +26,7 @@ import { Applied } from './apply.js';
 import { type Batch, type Position, within } from './batch.js';
 import { faultInRoleInclusion } from './early-keywords.js';
 import { failHost } from './failures.js';
-import { type Runner, underDoubt } from './runner.js';
+import { leavingBehind, type Runner, underDoubt } from './runner.js';
 
 /** One file or role with one set of loop variables, and the hosts that include it. */
 interface Inclusion {
@@ -222,7 +222,14 @@ export class Includes {
       const doubts = [...members.values()];
       if (doubts.every(({ length }) => length > 0)) batch.notifications.doubt(handlers, doubts[0] as readonly Need[]);
       const inner = label === undefined ? position : within(position, label);
-      yield* underDoubt(members, (runners) => batch.walk(content, runners, { ...inner, nesting: inner.nesting + 2 }));
+      yield* underDoubt(members, (runners) =>
+        leavingBehind(
+          batch.runners,
+          runners,
+          position,
+          batch.walk(content, runners, { ...inner, nesting: inner.nesting + 2 }),
+        ),
+      );
     }
     this.#makeProvisional([...this.#presumed, ...this.#unsure]);
   }

@@ -82,7 +82,7 @@ export class PlayRun {
         asNumber(toText(value).replace('%', ''), 'max_fail_percentage'),
       ),
       stop: undefined,
-      countedTwice: 0,
+      countedTwice: new Set(),
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),
       rosterChanged: () => scopes.setRoster(roster.of(runners, batch)),
     };
@@ -97,7 +97,7 @@ export class PlayRun {
     for (const runner of runners)
       [runner.halt, runner.isRescuable] = [runner.isOut ? (runner.halt ?? 'failing') : undefined, false];
     const newlyOut = runners.filter(({ isOut }) => isOut).length - outBefore;
-    return newlyOut + batch.countedTwice === runners.length ? 'playbook' : batch.stop;
+    return newlyOut + batch.countedTwice.size === runners.length ? 'playbook' : batch.stop;
   }
 
   /** With `force_handlers`, a host that has failed runs its handlers too. */

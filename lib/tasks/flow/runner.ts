@@ -13,8 +13,10 @@ export class Runner {
   #isOut = false;
   /** Whether a `rescue` may take its present failure. */
   isRescuable = false;
-  /** Whether its present failure also fails the `rescue` or `always` of the very block in which it happened. */
-  missesSection = false;
+  /** How many of the `rescue` and `always` of the very block in which it failed it misses, having failed more than once. */
+  missedSections = 0;
+  /** Where it waits while other hosts go through an include or a `rescue`. */
+  waitsAt: Position | undefined;
   /** What decides whether the host is really here. Empty where it surely is. */
   doubt: readonly Need[] = NO_NEEDS;
   /** Where it last failed or was lost, and how many steps had begun by then. */
@@ -76,6 +78,20 @@ export class Runner {
 
 export function running(runners: readonly Runner[]): readonly Runner[] {
   return runners.every(({ halt }) => halt === undefined) ? runners : runners.filter(({ halt }) => halt === undefined);
+}
+
+/** Runs `work`, during which those of `runners` that it leaves out wait at `position`. */
+export function* leavingBehind(
+  runners: readonly Runner[],
+  inside: readonly Runner[],
+  position: Position,
+  work: Walk,
+): Walk {
+  const gone = inside.length < runners.length ? new Set(inside) : undefined;
+  const waiting = gone ? runners.filter((runner) => !gone.has(runner) && !runner.waitsAt) : [];
+  for (const runner of waiting) runner.waitsAt = position;
+  yield* work;
+  for (const runner of waiting) runner.waitsAt = undefined;
 }
 
 /** Runs `work` with each host in doubt for its own reasons. */

@@ -54,6 +54,8 @@ class TaskStep {
   readonly #effects: [Effect, readonly string[]][] = [];
   readonly #failures: Failure[] = [];
   readonly #includes: Includes | undefined;
+  /** Even this takes everyone under `any_errors_fatal` and `run_once` (ignored-loss-takes-everyone). */
+  #hasIgnoredLoss = false;
 
   constructor(
     private readonly batch: Batch,
@@ -112,9 +114,7 @@ class TaskStep {
     const loopChanged = loop !== undefined && outcome.invocations.some(({ changed }) => changed === true);
     for (const each of outcome.invocations) {
       const { invocation } = each;
-      // The conditions that fail an add_host or a group_by are judged once it is done (inventory-changes).
-      if (!mishap || (!loop && each.effects.some(({ kind }) => kind === 'inventory')))
-        this.#noteEffects(runner, each, receivers);
+      if (!mishap) this.#noteEffects(runner, each, receivers);
       if (!mishap) notifyHandlers(batch, runner, each, loopChanged);
       if (invocation.refutedBy === undefined || invocation.proviso.length > 0) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;
@@ -153,12 +153,14 @@ class TaskStep {
         runner.beginDoubt(this.position.rescued, needsOfGuard(invocation));
     if (!mishap) return;
     if (mishap.needs.length > 0) this.#noteDoubtfulFailure(runner, mishap);
+    this.#hasIgnoredLoss ||= mishap.isIgnored && mishap.kind === 'unreachable' && mishap.needs.length === 0;
     if (mishap.isIgnored) return;
     // If the task was not to run after all, the host has not failed.
     const { proviso } = mishap.outcome.invocation;
     if (proviso.length > 0) this.#effects.push([{ kind: 'proviso', layer: 'set-fact', needs: proviso }, [runner.name]]);
     const isLost = mishap.kind === 'unreachable';
     if (isLost) {
+      if (runner.isOut) this.batch.countedTwice.add(runner);
       [runner.halt, runner.isOut] = ['unreachable', true];
       runner.setback = { position: this.position, steps: this.step.run.steps };
       this.batch.rosterChanged();
@@ -204,12 +206,12 @@ class TaskStep {
       failHost(batch, runner, position);
       failWithTheOne(batch, others ?? [], position);
     }
-    if (this.#failures.length > 0) {
+    if (this.#failures.length > 0 || this.#hasIgnoredLoss) {
       const { task, run } = step;
       const endsAll =
         flagAsWritten(task, 'any_errors_fatal') ?? run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
       const culprits = new Set(this.#failures.map(({ runner }) => runner));
-      const isLost = [...culprits].some(({ halt }) => halt === 'unreachable');
+      const isLost = this.#hasIgnoredLoss || [...culprits].some(({ halt }) => halt === 'unreachable');
       const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
       if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
       checkFailPercentage(batch, position);

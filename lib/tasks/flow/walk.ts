@@ -2,12 +2,13 @@ import { checkDeadline } from '../../diagnostics/budget.js';
 import { crashedAt } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { NO_NEEDS } from '../../diagnostics/unknown.js';
+import { addProviso } from '../../eval/session.js';
 import { Unknown } from '../../formats/source-values.js';
-import type { Block, Node, RoleBody, Task } from '../../project/playbook/nodes.js';
+import { type Block, mainTasks, type Node, type RoleBody, type Task } from '../../project/playbook/nodes.js';
 import type { Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
 import { runMeta } from './meta.js';
-import { type Runner, running, underDoubt } from './runner.js';
+import { leavingBehind, type Runner, running, underDoubt } from './runner.js';
 import { runStep } from './step.js';
 import { isSelected, tagsOf } from './tags.js';
 
@@ -52,8 +53,9 @@ function isFailing({ halt }: Runner): boolean {
 
 /** @param position The block's. */
 function takesSection(runner: Runner, { isRescued, nesting }: Position): boolean {
-  if (!runner.missesSection || runner.setback?.position.nesting !== nesting) return true;
-  [runner.missesSection, runner.isRescuable] = [false, isRescued];
+  if (runner.missedSections === 0 || runner.setback?.position.nesting !== nesting) return true;
+  runner.missedSections--;
+  runner.isRescuable = isRescued;
   return false;
 }
 
@@ -86,11 +88,7 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
       if (needs.length > 0 && !isFailing(runner)) doubts.set(runner, needs);
       runner.endDoubt(extent);
     }
-    const rescued = runners.filter(
-      (runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, position),
-    );
-    for (const runner of rescued) runner.halt = undefined;
-    yield* walk(batch, block.rescue, rescued, within(position, 'rescue'));
+    yield* walkRescue(batch, block, runners, position);
     yield* exploreRescue(batch, block, doubts, position);
   }
   if (block.always.length === 0) return;
@@ -103,6 +101,41 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
     if (runner.halt === undefined && (runner.isOut || isRescuable))
       [runner.halt, runner.isRescuable] = ['failing', isRescuable];
   }
+}
+
+const FAILS_LATE = {
+  code: 'unsupported',
+  message:
+    'a failure in this rescue takes other hosts into it later, in an order that is not known, so the rest is provisional',
+  hint: 'Put any_errors_fatal on the whole block.',
+} as const;
+
+function* walkRescue(batch: Batch, block: Block, runners: readonly Runner[], position: Position): Walk {
+  const rescuedOf = (hosts: readonly Runner[]): Runner[] => {
+    const rescued = hosts.filter((runner) => isFailing(runner) && runner.isRescuable && takesSection(runner, position));
+    for (const runner of rescued) runner.halt = undefined;
+    return rescued;
+  };
+  const others = running(runners);
+  const rescued = rescuedOf(runners);
+  const [first] = rescued;
+  if (!first) return;
+  // The others are still at the block's last task.
+  const nesting = position.nesting + Number(block.tasks.at(-1)?.kind !== 'task');
+  const inner = within(position, 'rescue');
+  yield* leavingBehind(
+    runners,
+    rescued,
+    { ...position, isRescued: true, nesting },
+    walk(batch, block.rescue, rescued, inner),
+  );
+  const late = rescuedOf(others);
+  if (late.length === 0) return;
+  const { session } = batch.run.fleet;
+  const source = mainTasks(block.rescue)[0]?.source ?? batch.scopes.play.source;
+  addProviso(session, 'flow', [{ kind: 'result', id: `${first.name}/${inner.path}`, host: first.name, source }]);
+  session.project.warn({ ...FAILS_LATE, source });
+  yield* walk(batch, block.rescue, late, inner);
 }
 
 /** For a host that went on after a failure, or that may have failed, the `rescue` is something that may run too. */
