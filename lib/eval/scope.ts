@@ -274,17 +274,18 @@ export class Scope {
 
   /** `undefined` if there is no such name. Containers come with their members still to be evaluated. */
   variable(name: string): Value | undefined {
-    const slot = this.slot(name);
+    const slot = this.place.session.observer ? this.slot(name) : this.#slot(name, true);
     return slot instanceof Lazy ? slot.resolve() : slot;
   }
 
   /** The variable without evaluating it. */
   slot(name: string): Slot | undefined {
     const { observer } = this.place.session;
-    return observer ? observer.read(this, name, this.#slot(name)) : this.#slot(name);
+    return observer ? observer.read(this, name, this.#slot(name, false)) : this.#slot(name, false);
   }
 
-  #slot(name: string): Slot | undefined {
+  /** @param isReadNow A slot that is read later may be watched by then, and so is never a shared value. */
+  #slot(name: string, isReadNow: boolean): Slot | undefined {
     const known = this.#cells?.get(name);
     if (known) {
       this.#ownUses++;
@@ -296,7 +297,7 @@ export class Scope {
       if (!this.isCertain) addMarks(provisoMarks(this.provisoFor(name)));
       return undefined;
     }
-    if (definition === shared?.definition && shared.version === this.#shared?.ownNames.version)
+    if (isReadNow && definition === shared?.definition && shared.version === this.#shared?.ownNames.version)
       if (this.#mayShare() && !keptObjects()) return shared.common;
     const { mergesHashes } = this.place.session;
     const marks = this.#marksOf(name, definition, this.#foundIn as Tier);
