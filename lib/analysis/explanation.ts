@@ -1,7 +1,8 @@
 import { VarforgeError } from '../diagnostics/errors.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
-import type { LayeredDefinition, Scope } from '../eval/scope.js';
+import type { LayeredDefinition } from '../eval/resolver.js';
+import type { Scope } from '../eval/scope.js';
 import { deferralOf } from '../eval/unknown/deferral.js';
 import type { Fleet } from '../hosts/fleet.js';
 import type { Value } from '../python/values.js';

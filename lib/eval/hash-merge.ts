@@ -4,7 +4,7 @@ import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
 import type { LayerKind } from './precedence.js';
-import type { LayeredDefinition } from './scope.js';
+import type { LayeredDefinition } from './resolver.js';
 import { View } from './unknown/doubts.js';
 
 /** A vault file's dictionary, as one whose members are each secret. */

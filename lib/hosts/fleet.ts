@@ -1,7 +1,8 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { ComputedTable, inPrecedenceOrder, Layer, Stack, type Tier } from '../eval/layers.js';
-import { type Place, Scope } from '../eval/scope.js';
+import type { Place } from '../eval/resolver.js';
+import { Scope } from '../eval/scope.js';
 import type { Session } from '../eval/session.js';
 import { OwnNames } from '../eval/sharing/own-names.js';
 import { SharedTiers } from '../eval/sharing/shared-tiers.js';
@@ -34,6 +35,9 @@ export interface RunOptions {
   readonly tags: readonly string[];
   readonly skipTags: readonly string[];
 }
+
+/** Each remembers every name that it was asked for, and every host may have groups of its own. */
+const KEPT_SHARED_TIERS = 500;
 
 /** All that belongs to one host. */
 export interface HostTiers {
@@ -217,6 +221,7 @@ export class Fleet {
     let shared = this.#sharedTiers.get(groups);
     if (!shared) {
       shared = new SharedTiers([groups, run], this.ownNames);
+      if (this.#sharedTiers.size >= KEPT_SHARED_TIERS) this.#sharedTiers.clear();
       this.#sharedTiers.set(groups, shared);
     }
     return new Scope(this.placeOf(host.name), [...own, ...more], shared);

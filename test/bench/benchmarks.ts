@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, devNull } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -126,9 +126,10 @@ function threads(): void {
 
 function check(checkout: string): void {
   const command = [...COMMAND, 'check', '--json', '-C', checkout];
-  const playbooks = readdirSync(join(checkout, 'playbooks')).filter((name) => name.endsWith('.yml'));
-  const alone = playbooks.map((name) => measure([...command, `playbooks/${name}`], devNull, 1).seconds);
-  const work = `\`check --all\` on princeton_ansible, with ${playbooks.length} files in \`playbooks/\``;
+  const [node, ...args] = [...command, '--all'];
+  const { targets } = JSON.parse(spawnSync(node, args, { maxBuffer: 1e8 }).stdout.toString()).summary;
+  const alone = targets.map(({ playbook }) => measure([...command, playbook], devNull, 1).seconds);
+  const work = `\`check --all\` on the ${targets.length} playbooks of princeton_ansible`;
   beside(work, measure([...command, '--all'], devNull, 1).seconds, 'the slowest of them', Math.max(...alone));
 }
 

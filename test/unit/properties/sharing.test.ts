@@ -1,16 +1,9 @@
 import { expect, it } from 'vitest';
 import { precedenceProject } from '../../differential/precedence-project.js';
-import { ask } from '../../support/ask.js';
 import { allCases } from '../../support/cases.js';
 import { seeded } from '../../support/seeds.js';
+import { expectSameUnshared } from '../../support/unshared.js';
 import { VAULT_PASSWORD, vaultValue } from '../../support/vault.js';
-
-async function expectSameUnshared(files, request) {
-  const fixed = { now: 0, seed: 1, ...request };
-  const shared = await ask(files, fixed);
-  expect(shared).toEqual(await ask(files, fixed, { sharesNothing: true }));
-  return shared;
-}
 
 it.each(seeded(40))('a generated repo is answered the same without sharing (seed $seed)', async ({ random }) => {
   const [{ files, request }, other] = [precedenceProject(random), precedenceProject(random)];
