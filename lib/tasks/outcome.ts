@@ -12,6 +12,8 @@ export interface Outcome extends JudgedResult {
   effects: readonly Effect[];
   /** For a task that surely runs if the host gets here: what holds for as long as that is in doubt. */
   readonly effectsIfReached?: readonly Effect[] | undefined;
+  /** What a task that failed would have set, which the later items of its loop do see (failed-item-sets-facts). */
+  readonly lostEffects?: readonly Effect[] | undefined;
   /** What the result rests on. */
   readonly proviso?: readonly Need[] | undefined;
   /** For `add_host` and `group_by`: what they report before the inventory has changed. */
@@ -30,6 +32,7 @@ export function outcomeOf(
   effects: readonly Effect[],
   proviso: readonly Need[] = NO_NEEDS,
 ): Outcome {
+  const isLost = failed && failedWhen !== false;
   return {
     invocation,
     result,
@@ -38,7 +41,8 @@ export function outcomeOf(
     changed,
     fault,
     retryAfter,
-    effects: failed && failedWhen !== false ? NO_EFFECTS : effects,
+    effects: isLost ? NO_EFFECTS : effects,
+    lostEffects: isLost ? effects : undefined,
     proviso,
     args: undefined,
     loopVariables: undefined,

@@ -87,7 +87,7 @@ class Carried {
     return this.#definitions.size === 0 ? uncertain : [...uncertain, new Layer('local', this.#definitions)];
   }
 
-  add({ effects, effectsIfReached = effects, result, invocation, proviso }: Outcome): void {
+  add({ effects, lostEffects, effectsIfReached = lostEffects ?? effects, result, invocation, proviso }: Outcome): void {
     const { register } = invocation.step.task;
     for (const effect of effectsIfReached) {
       if (effect.kind === 'define')

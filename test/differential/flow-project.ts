@@ -21,7 +21,9 @@ export function flowProject(random: Random) {
     ...maybe(0.2, { when: condition() }),
     ...maybe(0.12, { tags: random.pick(['a', 'b', 'always', 'never']) }),
   });
-  const command = () => ({ command: `t${count++} {{ ansible_play_hosts }} {{ mark | default('-') }}` });
+  const command = () => ({
+    command: `t${count++} {{ [ansible_play_hosts, ansible_play_batch, ansible_failed_hosts] }} {{ mark | default('-') }}`,
+  });
   const tasks = (depth: number, roles: string[]) =>
     Array.from({ length: random.integer(1, 3) }, () => task(depth, roles));
 
@@ -81,7 +83,8 @@ export function flowProject(random: Random) {
   }
   const play = (depth: number) => ({
     ...{ hosts: 'all', gather_facts: false, ...maybe(0.15, { serial: 2 }), ...maybe(0.15, { force_handlers: true }) },
-    ...maybe(0.08, { max_fail_percentage: 40 }),
+    ...maybe(0.25, { max_fail_percentage: random.pick([0, 40]) }),
+    ...maybe(0.2, { order: 'reverse_sorted' }),
     roles: ['r1', 'r2'].filter(() => random.bool(0.3)).map((role) => ({ role, ...common() })),
     tasks: tasks(depth, ['r1', 'r2']),
     post_tasks: tasks(0, []),

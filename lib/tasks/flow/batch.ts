@@ -11,6 +11,8 @@ import type { Runner } from './runner.js';
 export interface Position {
   readonly path: string;
   readonly isRescued: boolean;
+  /** Whether a host that fails here still has an `always`, or forced handlers, to run. */
+  readonly hasAlways: boolean;
   /** Stands for the tasks of the innermost block that has a `rescue`. */
   readonly rescued?: object | undefined;
   /** Tags do not apply to handlers, nor to what they include. */
@@ -37,6 +39,8 @@ export interface Batch {
   /** For each role's identity, the hosts that have run a task of it, with what that depends on. */
   readonly roleWork: Map<string, Map<Runner, readonly Need[]>>;
   readonly maxFailPercentage: number | undefined;
+  /** The hosts whose failure counts towards that. One that had more to run does not (max-fail-percentage). */
+  readonly countedFailures: Set<Runner>;
   /** Set where the play ends early, and by `playbook` where no later play runs either. */
   stop: 'play' | 'playbook' | undefined;
   /**

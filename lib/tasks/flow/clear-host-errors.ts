@@ -30,5 +30,6 @@ export function clearHostErrors(batch: Batch, position: Position, source: Source
     runner.isOut = false;
     batch.cleared.add(runner);
   }
+  batch.countedFailures.clear();
   batch.rosterChanged();
 }

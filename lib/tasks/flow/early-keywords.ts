@@ -49,9 +49,16 @@ export function faultInRoleInclusion({ task, scope }: Draft): VarforgeError | un
   });
 }
 
-/** These two decide which hosts get a task, so they count even where it is skipped. */
-export function faultInScheduling({ inherited }: Task, scopeOf: () => Scope): VarforgeError | undefined {
-  for (const keyword of ['run_once', 'throttle'] as const) {
+/**
+ * These two decide which hosts get a task, so they count even where it is skipped.
+ * @param runsOnce Whether the action does so in any case (run-once-on-add-host).
+ */
+export function faultInScheduling(
+  { inherited }: Task,
+  runsOnce: boolean,
+  scopeOf: () => Scope,
+): VarforgeError | undefined {
+  for (const keyword of runsOnce ? (['throttle'] as const) : (['run_once', 'throttle'] as const)) {
     const [nearest] = inherited.settings.get(keyword) ?? [];
     if (!nearest || (keyword === 'run_once' ? isConstant(nearest.value) : typeof nearest.value === 'bigint')) continue;
     const fault = faultIn(nearest, scopeOf(), (value) => {

@@ -1,9 +1,17 @@
+import type { Diagnostic, Source } from '../../diagnostics/diagnostic.js';
+import { addProviso } from '../../eval/session.js';
 import type { Host } from '../../project/inventory/index.js';
 import type { Value } from '../../python/values.js';
 import type { Invocation } from '../invocation.js';
 import type { Batch, Position } from './batch.js';
 import { describeTask } from './failed-task.js';
 import type { Runner } from './runner.js';
+
+/** It counts as failed from now on, whatever it still runs. */
+export function countOut(batch: Batch, runner: Runner): void {
+  runner.isOut = true;
+  batch.countedFailures.add(runner);
+}
 
 /** Halts a host until a `rescue` takes it, or for good. */
 export function failHost(batch: Batch, runner: Runner, position: Position): void {
@@ -13,6 +21,7 @@ export function failHost(batch: Batch, runner: Runner, position: Position): void
   [runner.isRescuable, runner.missedSections] = [isRescued, 0];
   if (isRescued) return;
   runner.isOut = true;
+  if (!position.hasAlways) batch.countedFailures.add(runner);
   batch.rosterChanged();
 }
 
@@ -43,7 +52,7 @@ function takeAlong(batch: Batch, runner: Runner, position: Position, times: numb
 export function failEveryone(batch: Batch, position: Position, culprits: ReadonlySet<Runner>): void {
   for (const runner of batch.runners.filter((each) => !culprits.has(each))) {
     takeAlong(batch, runner, position, 1);
-    if (runner.halt === 'failing') runner.isOut = true;
+    if (runner.halt === 'failing') countOut(batch, runner);
   }
   batch.rosterChanged();
   const lost = [...culprits].filter(({ halt }) => halt === 'unreachable');
@@ -58,18 +67,39 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
 export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position): void {
   for (const runner of others) {
     takeAlong(batch, runner, position, 2);
-    runner.isOut = true;
+    countOut(batch, runner);
   }
   if (others.length > 0) batch.rosterChanged();
 }
 
-export function checkFailPercentage(batch: Batch, position: Position): void {
-  const { runners, maxFailPercentage } = batch;
-  if (maxFailPercentage === undefined) return;
-  const failed = runners.filter(({ isOut, halt }) => isOut && halt !== 'unreachable').length;
-  if ((100 * failed) / runners.length <= maxFailPercentage) return;
+/** For a course that Ansible takes by rules which are not followed here. What comes after is provisional. */
+export function doubtTheRest(
+  { run }: Batch,
+  { name: host }: Runner,
+  { path }: Position,
+  warning: Diagnostic & { source: Source },
+): void {
+  const { session } = run.fleet;
+  addProviso(session, 'flow', [{ kind: 'result', id: `${host}/${path}`, host, source: warning.source }]);
+  session.project.warn(warning);
+}
+
+const STOPS_MIDWAY = {
+  code: 'unsupported',
+  message:
+    'max_fail_percentage is passed while hosts have a rescue, an always or forced handlers left, of which Ansible runs only some, so the rest is provisional',
+} as const;
+
+export function checkFailPercentage(batch: Batch, position: Position, source: Source): void {
+  const { runners, maxFailPercentage, countedFailures } = batch;
+  if (maxFailPercentage === undefined || (100 * countedFailures.size) / runners.length <= maxFailPercentage) return;
+  const hasMoreToRun = ({ halt, waitsAt, isRescuable }: Runner): boolean =>
+    (halt === undefined || halt === 'failing') &&
+    ((halt === 'failing' && isRescuable) || position.isRescued || position.hasAlways || waitsAt?.isRescued === true);
+  const unfinished = runners.find(hasMoreToRun);
+  if (unfinished) doubtTheRest(batch, unfinished, position, { ...STOPS_MIDWAY, source });
   for (const runner of runners) {
-    if (runner.halt === undefined) failHost(batch, runner, { ...position, isRescued: false });
+    if (runner.halt === undefined) failHost(batch, runner, runner.waitsAt ?? position);
     if (runner.halt === 'failing') runner.isOut = true;
   }
   batch.rosterChanged();

@@ -25,7 +25,7 @@ import type { Step, Walk } from '../run.js';
 import { Applied } from './apply.js';
 import { type Batch, type Position, within } from './batch.js';
 import { faultInRoleInclusion } from './early-keywords.js';
-import { failHost } from './failures.js';
+import { checkFailPercentage, countOut, failHost } from './failures.js';
 import { leavingBehind, type Runner, underDoubt } from './runner.js';
 
 /** One file or role with one set of loop variables, and the hosts that include it. */
@@ -212,10 +212,13 @@ export class Includes {
     const goesOn = policy.onFailure === 'go-on';
     for (const runner of goesOn ? [] : this.#broken) {
       // It runs a `rescue`, but counts as failed all the same.
-      runner.isOut = true;
+      countOut(batch, runner);
       failHost(batch, runner, position);
     }
-    if (this.#broken.size > 0) batch.rosterChanged();
+    if (this.#broken.size > 0) {
+      batch.rosterChanged();
+      checkFailPercentage(batch, position, this.step.task.source);
+    }
     this.#makeProvisional(this.#presumed);
     for (const { content, handlers, members, label } of this.#inclusions.values()) {
       if (content instanceof VarforgeError) continue;

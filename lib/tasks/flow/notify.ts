@@ -12,8 +12,7 @@ import type { Runner } from './runner.js';
 export function notifyHandlers(batch: Batch, runner: Runner, outcome: Outcome, loopChanged: boolean): void {
   const { invocation } = outcome;
   const { task, run } = invocation.step;
-  // A loop notifies once its items are over, and a single task at once (inventory-actions-notify).
-  const changed = task.loop ? outcome.changed : (outcome.changedEarly ?? outcome.changed);
+  const changed = outcome.changedEarly ?? outcome.changed;
   const [written] = task.inherited.settings.get('notify') ?? [];
   if (task.unopened && invocation.refutedBy === undefined) {
     for (const handler of batch.notifications.all)

@@ -28,6 +28,8 @@ export function playSetting<T>(scopes: PlayScopes, keyword: string, convert: (va
 export interface PlayHosts {
   /** In running order. One with needs may not be in the play. */
   readonly members: ReadonlyMap<string, readonly Need[]>;
+  /** The same in the inventory's order, which `ansible_play_hosts` keeps (play-lists-under-order). */
+  readonly listed: readonly string[];
   /** What the list as a whole depends on. */
   readonly needs: readonly Need[];
 }
@@ -84,7 +86,8 @@ export function hostsOfPlay(scopes: PlayScopes, limit: string | undefined): Play
     const own = needsOfTerms(members.has(name) ? narrowing : terms, fleet.stateOf(name).groupDoubts);
     if (own.length > 0) members.set(name, own);
   }
-  return { members: allowed ? new Map([...members].filter(([name]) => allowed.has(name))) : members, needs };
+  for (const name of members.keys()) if (allowed && !allowed.has(name)) members.delete(name);
+  return { members, listed: [...new Set([...matched, ...members.keys()])].filter((name) => members.has(name)), needs };
 }
 
 function batchSize(entry: Value, total: number): number {

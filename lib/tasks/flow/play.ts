@@ -38,11 +38,12 @@ export class PlayRun {
   *go(index: number): Walk<boolean> {
     const scopes = this.#scopes;
     for (const fault of faultsInPlayKeywords(scopes)) this.run.policy.onFatal(fault);
-    const { members, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
+    const { members, listed, needs } = hostsOfPlay(scopes, this.run.fleet.options.limit);
     const hosts = [...members.keys()].map((name) => this.#runnerOf(name));
     const fault = hosts.length > 0 ? faultInStrategy(scopes) : undefined;
     if (fault) this.run.policy.onFatal(fault);
-    const roster = new PlayRoster(hosts, needs, scopes, (name) => this.#runnerOf(name));
+    const runnerOf = (name: string): Runner => this.#runnerOf(name);
+    const roster = new PlayRoster(listed.map(runnerOf), needs, scopes, runnerOf);
     scopes.setRoster(roster.of(hosts));
     const batches = batchesOf(hosts, scopes);
     // One host more or less would move the others to different batches.
@@ -54,6 +55,7 @@ export class PlayRun {
       stop ??= yield* this.#runBatch(runners, roster, {
         path: String(index),
         isRescued: false,
+        hasAlways: this.#forcesHandlers(),
         inHandler: false,
         role: undefined,
         nesting: 0,
@@ -81,6 +83,7 @@ export class PlayRun {
       maxFailPercentage: playSetting(scopes, 'max_fail_percentage', (value) =>
         asNumber(toText(value).replace('%', ''), 'max_fail_percentage'),
       ),
+      countedFailures: new Set(),
       stop: undefined,
       countedTwice: new Set(),
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),
@@ -100,14 +103,16 @@ export class PlayRun {
     return newlyOut + batch.countedTwice.size === runners.length ? 'playbook' : batch.stop;
   }
 
+  #forcesHandlers(): boolean {
+    const configured = this.run.fleet.session.project.config.get('DEFAULT_FORCE_HANDLERS');
+    return playSetting(this.#scopes, 'force_handlers', (value) => asBoolean(value, 'force_handlers')) ?? configured;
+  }
+
   /** With `force_handlers`, a host that has failed runs its handlers too. */
   *#flush(batch: Batch, position: Position): Walk {
-    const configured = this.run.fleet.session.project.config.get('DEFAULT_FORCE_HANDLERS');
-    const isForced =
-      playSetting(this.#scopes, 'force_handlers', (value) => asBoolean(value, 'force_handlers')) ?? configured;
-    const failing = isForced ? batch.runners.filter(({ halt }) => halt === 'failing') : [];
+    const failing = position.hasAlways ? batch.runners.filter(({ halt }) => halt === 'failing') : [];
     for (const runner of failing) runner.halt = undefined;
-    yield* flushHandlers(batch, batch.runners, position);
+    yield* flushHandlers(batch, batch.runners, { ...position, hasAlways: false });
     for (const runner of failing) runner.halt ??= 'failing';
   }
 }

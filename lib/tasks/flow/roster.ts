@@ -11,7 +11,7 @@ function listOf(runners: readonly Runner[], needs: readonly Need[]): Value {
 
 /** Makes a play's lists of hosts. Its batches share those of the whole play, until a host's standing changes. */
 export class PlayRoster {
-  #shared: { all?: Value; remaining?: Value; failed?: Value } = {};
+  #shared: { all?: Value; remaining?: Value } = {};
 
   /**
    * @param needs What the list of members depends on.
@@ -37,17 +37,20 @@ export class PlayRoster {
     const joined = (): readonly Runner[] =>
       added?.names.size ? [...new Set([...members, ...Array.from(added.names, this.runnerOf)])] : members;
     const joinedNeeds = mergeNeeds(this.needs, added?.needs ?? NO_NEEDS);
-    const shared = (name: 'all' | 'remaining' | 'failed', make: () => Value) => (): Value => {
+    const shared = (name: 'all' | 'remaining', make: () => Value) => (): Value => {
       if (added?.names.size || added?.needs.length || cleared?.size) return make();
       this.#shared[name] ??= make();
       return this.#shared[name];
     };
-    const failed = (): Runner[] => members.filter(({ isOut }) => isOut);
     return {
       all: shared('all', () => listOf(joined(), joinedNeeds)),
       remaining: shared('remaining', () => present(joined(), joinedNeeds)),
       batch: () => present(batch, this.needs),
-      failed: shared('failed', () => listOf(failed(), NO_NEEDS)),
+      failed: () =>
+        listOf(
+          batch.filter(({ isOut }) => isOut),
+          NO_NEEDS,
+        ),
     };
   }
 }

@@ -107,15 +107,17 @@ class TaskStep {
 
   #note(runner: Runner, { outcome, mishap, receivers }: Report): void {
     const { batch, step } = this;
-    const { register, source, loop } = step.task;
+    const { register, source } = step.task;
     runner.invocations += outcome.invocations.length + 1;
     checkLimit('hostTasks', runner.invocations);
     this.#noteFailure(runner, outcome, mishap);
-    const loopChanged = loop !== undefined && outcome.invocations.some(({ changed }) => changed === true);
+    // An item that changes the inventory is known to have done so only after it has notified (inventory-loop-notifies-late).
+    let loopChanged = outcome.invocations.some(({ changed, changedEarly = changed }) => changedEarly === true);
     for (const each of outcome.invocations) {
       const { invocation } = each;
       if (!mishap) this.#noteEffects(runner, each, receivers);
       if (!mishap) notifyHandlers(batch, runner, each, loopChanged);
+      loopChanged ||= each.changed === true;
       if (invocation.refutedBy === undefined || invocation.proviso.length > 0) this.#noteRoleWork(runner, invocation);
       const isShown = this.#includes ? this.#includes.add(runner, each) : true;
       if (isShown) emit(invocation);
@@ -214,7 +216,7 @@ class TaskStep {
       const isLost = this.#hasIgnoredLoss || [...culprits].some(({ halt }) => halt === 'unreachable');
       const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
       if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
-      checkFailPercentage(batch, position);
+      checkFailPercentage(batch, position, task.source);
     }
     if (this.#includes) yield* this.#includes.follow();
   }
@@ -229,13 +231,14 @@ export function* runStep(batch: Batch, task: Task, runners: readonly Runner[], p
   const step = beginStep(batch, task, position);
   const firstHost = hostOf(batch, runners[0] as Runner);
   const work = new TaskStep(batch, step, position, firstHost);
-  const fault = faultInScheduling(task, () => batch.scopes.scope(firstHost, task.inherited));
+  const runsOnce = RUNS_ONCE.has(task.action.name as string);
+  const fault = faultInScheduling(task, runsOnce, () => batch.scopes.scope(firstHost, task.inherited));
   if (fault && runners[0]?.doubt.length === 0) batch.run.policy.onFatal(fault);
-  const [first] = task.inherited.settings.has('run_once') || RUNS_ONCE.has(task.action.name as string) ? runners : [];
+  const [first] = task.inherited.settings.has('run_once') || runsOnce ? runners : [];
   const draft = first && new Draft(task, batch.scopes.scope(firstHost, task.inherited));
   const isOnce = draft && flagOf(draft, 'run_once');
   if (draft?.proviso.length) addProviso(batch.run.fleet.session, 'variables', draft.proviso);
-  if (first && (isOnce || RUNS_ONCE.has(task.action.name as string))) {
+  if (first && (isOnce || runsOnce)) {
     // Its outcome is that of the whole batch, even of hosts that are elsewhere in the play (generated-flow).
     const sharing = isOnce ? batch.runners.filter(({ halt }) => halt !== 'unreachable') : [first];
     yield* work.runFor(

@@ -2,11 +2,11 @@ import { checkDeadline } from '../../diagnostics/budget.js';
 import { crashedAt } from '../../diagnostics/errors.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import { NO_NEEDS } from '../../diagnostics/unknown.js';
-import { addProviso } from '../../eval/session.js';
 import { Unknown } from '../../formats/source-values.js';
 import { type Block, mainTasks, type Node, type RoleBody, type Task } from '../../project/playbook/nodes.js';
 import type { Walk } from '../run.js';
 import { type Batch, type Position, within } from './batch.js';
+import { doubtTheRest } from './failures.js';
 import { runMeta } from './meta.js';
 import { leavingBehind, type Runner, running, underDoubt } from './runner.js';
 import { runStep } from './step.js';
@@ -72,7 +72,8 @@ function isAnyLeft(batch: Batch, nodes: readonly Node[], position: Position): bo
 }
 
 function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], outer: Position): Walk {
-  const position = { ...outer, nesting: outer.nesting + (block.always.length > 0 || block.isImport ? 2 : 1) };
+  const nesting = outer.nesting + (block.always.length > 0 || block.isImport ? 2 : 1);
+  const position = { ...outer, nesting, hasAlways: outer.hasAlways || isAnyLeft(batch, block.always, outer) };
   const hasRescue = isAnyLeft(batch, block.rescue, position);
   const stumbles = hasRescue ? runners.map((runner) => runner.stumbles) : [];
   const extent = {};
@@ -95,7 +96,7 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
   const failing = runners.filter((runner) => isFailing(runner) && takesSection(runner, position));
   const wereRescuable = failing.map(({ isRescuable }) => isRescuable);
   for (const runner of failing) runner.halt = undefined;
-  yield* walk(batch, block.always, runners, within(position, 'always'));
+  yield* walk(batch, block.always, runners, within({ ...outer, nesting }, 'always'));
   for (const [index, runner] of failing.entries()) {
     const isRescuable = wereRescuable[index] as boolean;
     if (runner.halt === undefined && (runner.isOut || isRescuable))
@@ -131,10 +132,10 @@ function* walkRescue(batch: Batch, block: Block, runners: readonly Runner[], pos
   );
   const late = rescuedOf(others);
   if (late.length === 0) return;
-  const { session } = batch.run.fleet;
-  const source = mainTasks(block.rescue)[0]?.source ?? batch.scopes.play.source;
-  addProviso(session, 'flow', [{ kind: 'result', id: `${first.name}/${inner.path}`, host: first.name, source }]);
-  session.project.warn({ ...FAILS_LATE, source });
+  doubtTheRest(batch, first, inner, {
+    ...FAILS_LATE,
+    source: mainTasks(block.rescue)[0]?.source ?? batch.scopes.play.source,
+  });
   yield* walk(batch, block.rescue, late, inner);
 }
 

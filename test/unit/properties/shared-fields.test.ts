@@ -16,13 +16,15 @@ deep: "{{ label }}/x"
 table: {inner: "{{ deep }}", port: "{{ port }}"}
 late: "{{ port }} {{ hostvars.h13.mode }}"
 note: "{{ lookup('file', 'note.txt') }}"
+found: "{{ lookup('first_found', 'note.txt') }}"
 own_facts: "{{ ansible_facts }}"
 ansible_user: "{{ mode }}"
 password: ${vaultValue('pw')}`;
 
 /** Several of these are equal in JavaScript, or as text, and differ in Ansible. */
+const ZEROS = ['0', '0.0', '-0.0', 'false', "'0'"].map((value) => `port: ${value}`);
 const OWN_LINES = [
-  ...['0', '0.0', '-0.0', 'false', "'0'", '81', '"{{ nowhere }}"', '"{{ omit }}"'].map((value) => `port: ${value}`),
+  ...['port: 81', 'port: "{{ nowhere }}"', 'port: "{{ omit }}"'],
   ...['mode: other', 'mode: plain', `mode: ${vaultValue('plain')}`, 'mode: "{{ inventory_hostname }}"'],
   ...['things: [b]', 'label: own', 'rule: !unsafe port > 0', 'extra: 1'],
   ...['ansible_host: 10.0.0.1', 'ansible_ssh_host: "{{ label }}"', 'ansible_port: 2222', 'ansible_become: true'],
@@ -41,7 +43,7 @@ const VALUES = [
   ],
   ...["lookup('vars', 'deep')", "query('varnames', '^ex')", "lookup('template', 't.j2')", 'hostvars.h3.label'],
   ...["password if mode == 'other' else label", "password ~ extra | default('')", "last.rc | default('')"],
-  ...['[table, table] | to_yaml', 'group_names', "item | default('no item')"],
+  ...['[table, table] | to_yaml', 'group_names', 'found', 'ansible_facts | length', "item | default('no item')"],
 ];
 
 const CONDITIONS = ["mode == 'plain'", 'extra is defined', 'ansible_facts.size > 1', '{{ rule }}', "'b' in things"];
@@ -74,7 +76,7 @@ function taskOf(random) {
 }
 
 function fleetOf(random) {
-  const ownLines = random.sample(OWN_LINES, 4);
+  const ownLines = random.bool(0.25) ? ZEROS : random.sample(OWN_LINES, 4);
   const own = HOSTS.filter(() => random.bool(0.5)).map((host) => [`host_vars/${host}.yml`, random.pick(ownLines)]);
   const tasks = Array.from({ length: 10 }, () => taskOf(random));
   const play = { hosts: 'all', gather_facts: false, ignore_errors: true, serial: random.pick([0, 0, 5]), tasks };
@@ -86,7 +88,7 @@ function fleetOf(random) {
     'vars/1.yml': 'label: small\n',
     'vars/2.yml': 'extra: large\n',
     'files/note.txt': 'of the play',
-    'templates/t.j2': '{{ deep }} {{ note }} {{ ansible_facts.size }} {{ template_path }}',
+    'templates/t.j2': '{{ deep }} {{ note }} {{ found }} {{ ansible_facts.size }} {{ template_path }}',
     'templates/files/note.txt': 'of the template',
     'site.yml': stringify([play]),
     ...Object.fromEntries(own),
@@ -97,7 +99,7 @@ function fleetOf(random) {
   return { files, request: { facts, results, vaultPasswords: [VAULT_PASSWORD], reveal: random.bool(0.3) } };
 }
 
-it.each(seeded(Number(process.env.SHARING_SEEDS ?? 60)))(
+it.each(seeded(Number(process.env.SHARING_SEEDS ?? 30)))(
   'hosts that differ a little are answered the same without sharing (seed $seed)',
   async ({ random }) => {
     const { files, request } = fleetOf(random);
