@@ -9,7 +9,7 @@ import { Lazy, lazyList, resolved, type Slot } from '../python/lazy.js';
 import { Tuple } from '../python/tuple.js';
 import { Undefined, type Value } from '../python/values.js';
 import { evaluateText, evaluateTextIn } from './evaluation.js';
-import { addMarks, hasMark, hasRead, joinMarks, marked, NO_MARKS, SECRET } from './marks.js';
+import { addMarks, adopt, hasMark, hasRead, joinMarks, marked, NO_MARKS, SECRET, withoutMark } from './marks.js';
 import type { Scope } from './scope.js';
 import { Incomplete, PartlyKnownDict, View } from './unknown/doubts.js';
 import type { Templated } from './unknown/previews.js';
@@ -99,9 +99,20 @@ export class Cell extends Lazy {
 
   resolve(): Value {
     // Ansible evaluates a variable anew for each template that reads it, which shows in the identity of its value.
-    if (keptObjects() && (this.definition || !this.#keepsIdentities))
-      return new Cell(this.raw, this.scope, this.key, this.parent, this.definition, this.ownMarks).#resolveOnce();
+    if (keptObjects() && (this.definition || !this.#keepsIdentities)) return this.anew().#resolveOnce();
     return this.#resolveOnce();
+  }
+
+  override anew(): Cell {
+    return new Cell(this.raw, this.scope, this.key, this.parent, this.definition, this.ownMarks);
+  }
+
+  override peek(): Value {
+    const read = marked(() => this.resolve());
+    const isSound = !read.thrown && !(read.value instanceof Undefined);
+    return adopt(
+      isSound || read.thrown instanceof UnknownValue ? { ...read, marks: withoutMark(read.marks, SECRET) } : read,
+    );
   }
 
   #resolveOnce(): Value {

@@ -1,6 +1,7 @@
 import { nested } from '../diagnostics/budget.js';
 import { Dict, type HashKey, hashKey } from './dict.js';
-import { Lazy, lazyList, type Slot, slotsOf } from './lazy.js';
+import { keptObjects } from './identity.js';
+import { Lazy, lazyList, resolved, type Slot, slotsOf } from './lazy.js';
 import { PySet } from './set.js';
 import { Tuple } from './tuple.js';
 import type { Value } from './values.js';
@@ -35,6 +36,11 @@ function isolateSlot(slot: Slot, owned: WeakSet<object>): Slot {
     : new IsolatedMember(slot, owned);
 }
 
+/** A member for a shallow copy of its container. Both have the same object only if it has been read before. */
+export function forShallowCopy(slot: Slot): Slot {
+  return slot instanceof IsolatedMember ? slot.forAnotherContainer() : slot;
+}
+
 class IsolatedMember extends Lazy {
   #copy: Value | undefined;
 
@@ -47,12 +53,21 @@ class IsolatedMember extends Lazy {
 
   /** Until it has been read it is no object yet, so each container that gets it makes its own. */
   forAnotherContainer(): IsolatedMember {
-    return this.#copy === undefined ? new IsolatedMember(this.shared, this.owned) : this;
+    if (this.#copy !== undefined) return this;
+    const { shared, owned } = this;
+    return new IsolatedMember(shared instanceof Lazy && keptObjects() ? shared.anew() : shared, owned);
   }
 
   resolve(): Value {
     // Every read reaches the original, which may have to tell its reader that it is a secret.
-    const original = this.shared instanceof Lazy ? this.shared.resolve() : this.shared;
+    return this.#copyOf(resolved(this.shared));
+  }
+
+  override peek(): Value {
+    return this.#copyOf(this.shared instanceof Lazy ? this.shared.peek() : this.shared);
+  }
+
+  #copyOf(original: Value): Value {
     this.#copy ??= isolate(original, this.owned);
     return this.#copy;
   }

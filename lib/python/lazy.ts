@@ -3,6 +3,16 @@ import type { Value } from './values.js';
 /** A member of a container that is computed on reading. Containers resolve it, so readers never see one. */
 export abstract class Lazy {
   abstract resolve(): Value;
+
+  /** For a reader that asks only whether the member is at fault, and so learns no secret from it. */
+  peek(): Value {
+    return this.resolve();
+  }
+
+  /** The same member, for which nothing has been computed yet. */
+  anew(): Lazy {
+    return this;
+  }
 }
 
 export type Slot = Value | Lazy;

@@ -157,3 +157,11 @@ it('makes a name from a secret only with `reveal`', async () => {
   expect((await ask(files, request)).payloads[0].error).toMatchObject({ code: 'unsupported' });
   expect((await ask(files, { ...request, reveal: true })).payloads[0]).toMatchObject({ status: 'ready' });
 });
+
+it('does not mask what is made from the plain members of a list that a set filter has compared', async () => {
+  const users = `password: ${vaultValue('hunter22')}users: [{name: ann, password: "{{ password }}"}, {name: bob}]\n`;
+  const templates = ["{{ users | union([{'name': 'cy', 'shell': 1, 'id': 2}]) | map(attribute='name') }}"];
+  const request = { op: 'render', templates, vaultPasswords: [VAULT_PASSWORD] };
+  const { hosts } = await ask({ hosts: 'a\n', 'group_vars/all.yml': users }, request);
+  expect(hosts.a).toEqual([{ value: ['ann', 'bob', 'cy'] }]);
+});

@@ -1,5 +1,6 @@
 import { Dict } from '../../python/dict.js';
 import { typeError } from '../../python/errors.js';
+import { refuseFaultyMembers } from '../../python/faulty-members.js';
 import { getAttribute } from '../../python/methods/index.js';
 import { getItem, getSlice } from '../../python/subscript.js';
 import { Undefined, type Value } from '../../python/values.js';
@@ -64,7 +65,9 @@ export function compileItem(node: ExpressionOf<'Item'>, scope: LexicalScope): Ev
     if (container instanceof Undefined) return container;
     let member = getItem(container, key);
     if (member === undefined && typeof key === 'string') member = attributeOf(container, key, frame);
-    return member === undefined ? missing(container, key) : member;
+    if (member !== undefined) return member;
+    refuseFaultyMembers(key);
+    return missing(container, key);
   };
 }
 

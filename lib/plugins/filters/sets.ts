@@ -2,6 +2,9 @@ import { spend } from '../../diagnostics/budget.js';
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { Dict, hashKey } from '../../python/dict.js';
 import { typeError } from '../../python/errors.js';
+import { refuseFaultyMembers } from '../../python/faulty-members.js';
+import { forShallowCopy } from '../../python/isolate.js';
+import { lazyList, slotsOf } from '../../python/lazy.js';
 import { anything } from '../../python/parameters.js';
 import { contains, isIterable, iterate } from '../../python/protocols.js';
 import { PySet } from '../../python/set.js';
@@ -29,6 +32,7 @@ function isHashable(value: Value): boolean {
 export function distinct(members: readonly Value[]): Value[] {
   const kept: Value[] = [];
   for (const member of members) {
+    if (members.length > 1) refuseFaultyMembers(member);
     spend(1 + (kept.length >> 2));
     if (!contains(kept, member)) kept.push(member);
   }
@@ -37,16 +41,24 @@ export function distinct(members: readonly Value[]): Value[] {
 
 function joined(a: Value, b: Value): readonly Value[] {
   if ((Array.isArray(a) && Array.isArray(b)) || (a instanceof Tuple && b instanceof Tuple)) {
-    return [...iterate(a), ...iterate(b)];
+    return lazyList([...slotsOf(iterate(a)), ...slotsOf(iterate(b))].map(forShallowCopy));
   }
   throw typeError(`these members need two lists to be joined, not ${typeName(a)} and ${typeName(b)}`);
+}
+
+/** The members of `a` that `b` has, or those that it lacks. */
+function sifted(a: Value, b: Value, isInBoth: boolean): Value[] {
+  const members = iterate(a);
+  if (members.length > 0 && Array.isArray(b) && b.length > 0)
+    for (const compared of [b, ...members, ...b]) refuseFaultyMembers(compared);
+  return members.filter((member) => contains(b, member) === isInBoth);
 }
 
 /** Members that a set cannot hold are compared one by one, and keep their order. */
 const BY_SEARCH: Readonly<Record<Operation, (a: Value, b: Value) => readonly Value[]>> = {
   union: joined,
-  intersection: (a, b) => iterate(a).filter((member) => contains(b, member)),
-  difference: (a, b) => iterate(a).filter((member) => !contains(b, member)),
+  intersection: (a, b) => sifted(a, b, true),
+  difference: (a, b) => sifted(a, b, false),
   symmetricDifference(a: Value, b: Value): Value[] {
     const shared = apply('intersection', a, b);
     return apply('union', a, b).filter((member) => !contains(shared, member));

@@ -1,6 +1,8 @@
 import { checkLimit, spend } from '../../diagnostics/budget.js';
 import { Dict } from '../dict.js';
 import { typeError, valueError } from '../errors.js';
+import { refuseFaultyMembers } from '../faulty-members.js';
+import { forShallowCopy } from '../isolate.js';
 import { lazyList, type Slot } from '../lazy.js';
 import { iterable } from '../parameter-types.js';
 import { anything, rest, restKeywords } from '../parameters.js';
@@ -57,7 +59,10 @@ export const DICT_METHODS = methodTable<Dict>({
     },
     MUTATES,
   ),
-  copy: method({}, (self) => buildDict([self], undefined)),
+  copy: method({}, (self) => {
+    spend(self.size >> 2);
+    return new Dict(self.keys().map((key) => [key, forShallowCopy(self.slot(key) as Slot)]));
+  }),
   fromkeys: method(
     { keys: iterable(), value: anything({ default: null }) },
     (_, { keys, value }) => new Dict(keys.map((key) => [key, value])),
@@ -98,5 +103,9 @@ export const DICT_METHODS = methodTable<Dict>({
     },
     { ...MUTATES, ...KEYWORDS },
   ),
-  values: method({}, (self) => lazyList(keysOf(self).map((key) => self.slot(key) as Slot))),
+  values: method({}, (self) => {
+    const values = lazyList(keysOf(self).map((key) => self.slot(key) as Slot));
+    refuseFaultyMembers(values);
+    return values;
+  }),
 });

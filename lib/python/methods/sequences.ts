@@ -1,22 +1,33 @@
 import { checkLimit, spend } from '../../diagnostics/budget.js';
+import { VarforgeError } from '../../diagnostics/errors.js';
 import { equals, sorted } from '../compare.js';
 import { typeError, valueError } from '../errors.js';
+import { refuseFaultyMembers } from '../faulty-members.js';
+import { keptObjects, NeedsIdentities } from '../identity.js';
 import { lazyList, type Slot, slotsOf } from '../lazy.js';
 import { reserveMembers } from '../operators.js';
 import { flag, index, iterable, wrongType } from '../parameter-types.js';
 import { anything, optional, rest } from '../parameters.js';
 import { iterate } from '../protocols.js';
-import { PyObject, type Value } from '../values.js';
+import { defined, PyObject, type Value } from '../values.js';
 import { KEYWORDS, MUTATES, methodsOf, methodTable } from './method.js';
 
 const sequenceMethod = methodsOf<Value>();
 const method = methodsOf<Value[]>();
 
+/** While identities are kept: the lists that have been searched, which evaluates every member. */
+const readInFull = new WeakSet<readonly Value[]>();
+
 function positionOf(members: readonly Value[], wanted: Value, start = 0, stop = members.length): number {
   const from = start < 0 ? Math.max(start + members.length, 0) : start;
   const until = stop < 0 ? stop + members.length : Math.min(stop, members.length);
   spend(members.length >> 6);
-  for (let at = from; at < until; at++) if (equals(members[at] as Value, wanted)) return at;
+  refuseFaultyMembers(members as Value[]);
+  if (keptObjects()) readInFull.add(members);
+  for (let at = from; at < until; at++) {
+    refuseFaultyMembers(members[at] as Value);
+    if (equals(members[at] as Value, wanted)) return at;
+  }
   throw valueError('the list does not hold what was looked for');
 }
 
@@ -43,12 +54,31 @@ function sortKey(key: Value | undefined): (member: Value) => Value {
   return (member) => call([member], undefined);
 }
 
+function countOf(members: readonly Value[], wanted: Value): bigint {
+  spend(members.length >> 6);
+  return BigInt(members.filter((member) => equals(member, wanted)).length);
+}
+
+function miscounted(): VarforgeError {
+  const message = "ansible-core 2.20's count() overlooks the members of a list that the template has not yet read";
+  return new VarforgeError('unsupported', message, { hint: "Write `list | select('eq', value) | length`." });
+}
+
+/** Only a list that is written in the template itself is counted as in Python (count-of-a-list). */
+function countInList(list: Value[], wanted: Value): bigint {
+  const kept = keptObjects();
+  if (!kept) throw new NeedsIdentities('it may be a literal');
+  if (!kept.has(list) || readInFull.has(list)) return countOf(list, wanted);
+  try {
+    if (countOf(list, wanted) === 0n) return 0n;
+  } catch (error) {
+    if (!(error instanceof VarforgeError) || error.code === 'limit') throw error;
+  }
+  throw miscounted();
+}
+
 const SEARCHES = {
-  count: sequenceMethod({ value: anything() }, (self, { value }) => {
-    const members = iterate(self);
-    spend(members.length >> 6);
-    return BigInt(members.filter((member) => equals(member, value)).length);
-  }),
+  count: sequenceMethod({ value: anything() }, (self, { value }) => countOf(iterate(self), value)),
   index: sequenceMethod(
     { value: anything(), start: optional(index()), stop: optional(index()) },
     (self, { value, start, stop }) => BigInt(positionOf(iterate(self), value, start, stop)),
@@ -66,11 +96,12 @@ export const LIST_METHODS = methodTable<Value[]>({
     reserveMembers(self.length);
     return lazyList([...slotsOf(self)]);
   }),
+  count: method({ value: anything() }, (self, { value }) => countInList(self, value)),
   extend: method(
     { members: iterable() },
     (self, { members }) => {
       reserveMembers(self.length + members.length);
-      for (const member of [...members]) ownSlots(self).push(member);
+      for (const member of [...members]) ownSlots(self).push(defined(member));
       return null;
     },
     MUTATES,
