@@ -128,7 +128,7 @@ export class PlayScopes {
         ...this.#tiersOfRole(roleUse),
         ...stacked(ofTask),
         ...stacked(scoped.filter(isParameter)),
-        ...(inherited === this.play.inherited ? [] : [taskMagic(inherited, searchPath)]),
+        ...(inherited === this.play.inherited ? [] : [taskMagic(inherited, this.play.inherited, searchPath)]),
       ],
       searchPath,
     };

@@ -4,7 +4,7 @@ import { holdsSecret } from '../eval/finalize.js';
 import type { Doubt } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { ControllerWrite } from '../formats/unopened-files.js';
-import type { HostFacts } from '../hosts/host-facts.js';
+import type { FactDoubt, HostFacts } from '../hosts/host-facts.js';
 import type { Definitions } from '../project/definitions.js';
 import { Unopened } from '../project/definitions.js';
 import type { Host, Inventory } from '../project/inventory/index.js';
@@ -34,6 +34,8 @@ export type Effect = (
       readonly change: (facts: HostFacts) => HostFacts;
       readonly saved?: Dict | undefined;
       readonly isFromModule?: boolean;
+      /** For a module without a result. */
+      readonly awaited?: FactDoubt;
     }
   | {
       readonly kind: 'inventory';

@@ -61,5 +61,5 @@ export function pendingFactsEffect(action: string, args: Dict | undefined, needs
     returns: (name) => (name.startsWith('ansible_') ? isGathered(name) : own(name)),
     replaces: (name) => own(name) || isFiltered(name),
   };
-  return { kind: 'facts', change: (known) => known.awaiting(doubt) };
+  return { kind: 'facts', change: (known) => known.awaiting(doubt), awaited: doubt };
 }

@@ -10,19 +10,19 @@ import { isInclude } from '../project/playbook/task.js';
 import { Draft } from './draft.js';
 import type { Outcome } from './outcome.js';
 
-/** Unlike any other fault in a label, it ends the loop. */
-export class OmittedLabel extends VarforgeError {}
-
 export function templatedLabel({ loop }: Task): Written | undefined {
   const label = loop && written(loop.control, 'label');
   return label && !isConstant(label.value) ? label : undefined;
 }
 
-/** Ansible makes the label after each item, even a skipped one (loop-label-is-evaluated). */
+/**
+ * Ansible makes the label after each item, even a skipped one (loop-label-is-evaluated). An undefined value fails the
+ * item, and any other fault ends the loop (faulty-label-ends-the-loop).
+ */
 export function faultInLabel(task: Task, { value, source }: Written, scope: Scope): VarforgeError | undefined {
   const draft = new Draft(task, scope);
   const label = draft.field(() => draft.finalize(value, 'label'), source);
-  return label === OMIT ? new OmittedLabel('type', "'label' cannot be omitted", { source }) : draft.faults[0];
+  return label === OMIT ? new VarforgeError('type', "'label' cannot be omitted", { source }) : draft.faults[0];
 }
 
 /** The payload keeps its status, since the fault does not change what is sent. */

@@ -1,7 +1,6 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { NO_NEEDS } from '../diagnostics/unknown.js';
 import { Unknown } from '../formats/source-values.js';
-import { factTiers } from '../hosts/layers/facts.js';
 import { factsEffect, isFactModule, pendingFactsEffect } from './fact-modules.js';
 import type { Arguments } from './fields/arguments.js';
 import type { Invocation } from './invocation.js';
@@ -9,7 +8,8 @@ import { SOPS_LOADER } from './local/include-vars.js';
 import type { Outcome } from './outcome.js';
 import { NO_EFFECTS, outcomeOf } from './outcome.js';
 import { possibleEffects } from './possible-effects.js';
-import { judgeResult } from './result-conditions.js';
+import { hasConditions, judgeResult } from './result-conditions.js';
+import { ReturnedFacts } from './returned-facts.js';
 import { withSecretsOfModule } from './secret-results.js';
 
 export function performRemotely(invocation: Invocation, args: Arguments): Outcome {
@@ -30,13 +30,11 @@ export function performRemotely(invocation: Invocation, args: Arguments): Outcom
     : isFactModule(action)
       ? pendingFactsEffect(action, args.values, factNeeds())
       : undefined;
-  if (effect?.kind === 'facts') {
-    // The task's own conditions already see its facts.
-    const facts = effect.change(step.run.fleet.stateOf(host).facts);
-    const injectsAll = draft.scope.place.session.project.config.get('INJECT_FACTS_AS_VARS');
-    draft.scope = draft.scope.with(...factTiers(facts, injectsAll));
-  }
+  const { scope } = draft;
+  const returned = effect?.kind === 'facts' && hasConditions(draft) && ReturnedFacts.of(effect, invocation);
+  if (returned) draft.scope = scope.with(...returned.tiers);
   const judged = judgeResult(given ?? new Unknown(needs), draft, invocation.attempt);
+  draft.scope = scope;
   if (judged.fault) draft.fail(judged.fault);
 
   const { proviso } = invocation;

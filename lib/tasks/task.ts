@@ -3,16 +3,14 @@ import { mergeAllNeeds, mergeNeeds, type Need, NO_NEEDS } from '../diagnostics/u
 import { Layer, type Tier } from '../eval/layers.js';
 import type { Scope } from '../eval/scope.js';
 import type { Field } from '../eval/sharing/shared-fields.js';
-import { doubtTable } from '../eval/unknown/doubts.js';
 import { Unknown } from '../formats/source-values.js';
 import type { Preview } from '../jinja/preview/preview.js';
-import type { Definitions } from '../project/definitions.js';
-import { provisoOf, Unopened } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
 import type { Loop, Task } from '../project/playbook/nodes.js';
 import { writtenList } from '../project/playbook/shapes.js';
 import { Dict } from '../python/dict.js';
 import type { Value } from '../python/values.js';
+import { Carried } from './carried.js';
 import { Draft } from './draft.js';
 import { judgeConditions } from './fields/conditions.js';
 import {
@@ -26,7 +24,7 @@ import {
 } from './fields/loops.js';
 import { loggableNeeds } from './fields/no-log.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
-import { failedBy, faultInLabel, OmittedLabel, templatedLabel } from './loop-faults.js';
+import { failedBy, faultInLabel, templatedLabel } from './loop-faults.js';
 import { lastFailure, type Outcome } from './outcome.js';
 import { perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
@@ -76,35 +74,6 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   return summary.set('msg', msg).set('changed', any('changed'));
 }
 
-/** What the items of a loop set, for those after them. */
-class Carried {
-  readonly #definitions: Definitions = new Map();
-  #doubts: Tier[] = [];
-  #proviso: Tier | undefined;
-
-  get tiers(): readonly Tier[] {
-    const uncertain = this.#proviso ? [...this.#doubts, this.#proviso] : this.#doubts;
-    return this.#definitions.size === 0 ? uncertain : [...uncertain, new Layer('local', this.#definitions)];
-  }
-
-  add({ effects, lostEffects, effectsIfReached = lostEffects ?? effects, result, invocation, proviso }: Outcome): void {
-    const { register } = invocation.step.task;
-    for (const effect of effectsIfReached) {
-      if (effect.kind === 'define')
-        for (const [name, definition] of effect.definitions) this.#definitions.set(name, definition);
-      if (effect.kind === 'doubt') this.#doubts = [new Layer(effect.layer, doubtTable([effect.doubt]))];
-      const open =
-        effect.kind === 'proviso' ? effect.needs : effect.kind === 'define' ? provisoOf(effect.definitions) : NO_NEEDS;
-      if (open.length > 0)
-        this.#proviso = new Layer(
-          'set-fact',
-          new Unopened(mergeNeeds(this.#proviso?.provisoFor(undefined) ?? NO_NEEDS, open)),
-        );
-    }
-    if (register !== undefined) this.#definitions.set(register, { raw: result, isData: true, proviso });
-  }
-}
-
 function breaks(loop: Loop, { invocation }: Outcome, carried: Carried): Maybe | VarforgeError {
   const conditions = writtenList(loop.control, 'break_when');
   if (conditions.length === 0) return false;
@@ -139,7 +108,7 @@ function goesItemByItem({ mapping, loop, inherited }: Task): boolean {
 /** The task's result is then the fault alone (faults-in-loop-control). */
 function endedBy(fault: VarforgeError, invocations: readonly Outcome[]): TaskOutcome {
   const last = failedBy(invocations.at(-1) as Outcome, fault);
-  last.invocation.failsEarly = true;
+  for (const { invocation } of invocations) invocation.failsEarly = true;
   const result = Dict.of({ failed: true, exception: '(traceback unavailable)', msg: fault.message });
   return {
     invocations: invocations.with(-1, last).map((each) => ({ ...each, failedWhen: undefined })),
@@ -200,7 +169,7 @@ function* runItems(
     carried.add(outcome);
     const scope = (): Scope => outcome.invocation.draft.scope.with(...carried.tiers, new Layer('local', variables));
     const fault = label && (yield* evaluate(step, host, `label ${index}`, () => faultInLabel(task, label, scope())));
-    if (fault instanceof OmittedLabel) return endedBy(fault, [...invocations, outcome]);
+    if (fault && fault.code !== 'undefined') return endedBy(fault, [...invocations, outcome]);
     outcome.loopVariables = variables;
     invocations.push(fault ? failedBy(outcome, fault) : outcome);
     if (fault) carried.add(invocations.at(-1) as Outcome);

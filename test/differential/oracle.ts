@@ -91,6 +91,10 @@ export async function compareChecks(files: Files, request: object, describe = (k
   }
 }
 
+function isRefusal(run: object): boolean {
+  return 'isUnsupported' in run;
+}
+
 const RERUNS = 3;
 
 /** Whether ansible-core gives `checks` in another run. Of two hosts that do the same, it is chance which finishes first. */
@@ -109,8 +113,14 @@ function isAmongItsAnswers({ files, request }: Question, checks: object): boolea
   }
 }
 
-/** For playbooks, in which one difference brings others: prints the first, and counts the playbooks of each kind. */
-export async function compareAll(questions: readonly Question[]): Promise<void> {
+/**
+ * For playbooks, in which one difference brings others: prints the first, and counts the playbooks of each kind.
+ * @param runsOf The course that each takes in a live run, which is compared where their plans agree.
+ */
+export async function compareAll<T extends Question>(
+  questions: readonly T[],
+  runsOf?: (question: T, project: string, expected: string) => Promise<readonly [object, object]>,
+): Promise<void> {
   askAnsible(questions);
   const counts = {
     same: 0,
@@ -120,23 +130,32 @@ export async function compareAll(questions: readonly Question[]): Promise<void> 
     'varforge cannot know': 0,
     different: 0,
   };
-  for (const { files, request } of questions) {
+  for (const question of questions) {
+    const { files, request } = question;
     const { project, ...texts } = await askBoth(files, request);
     const [expected, actual] = [texts.expected, texts.actual].map((text) => checksOf(request, JSON.parse(text)));
     const found = asRecorded(actual, expected);
     const differing = [...new Set([...Object.keys(expected), ...Object.keys(found)])].filter(
       (key) => !isDeepStrictEqual(expected[key], found[key]),
     );
-    // A payload that is deferred, and an answer of `unsupported`, say that Varforge does not know.
-    const isAdmitted = /"status":"deferred"|"error":\{"code":"unsupported"/.test(texts.actual);
+    // A payload that is deferred, and an error or warning of `unsupported`, say that Varforge does not know.
+    const isAdmitted = /"status":"deferred"|"code":"unsupported"/.test(texts.actual);
     const key =
       differing.find((each) => each === 'request') ??
       differing.find((each) => !each.endsWith(' order')) ??
       differing[0];
     if (expected.request?.error === 'oracle') counts['ansible-core crashes']++;
     else if (expected.request && found.request && !isAdmitted) counts['both refuse']++;
-    else if (key === undefined) counts.same++;
-    else if (!isAdmitted && isAmongItsAnswers({ files, request }, actual)) counts['ansible-core varies']++;
+    else if (key === undefined) {
+      const runs = await runsOf?.(question, project, texts.expected);
+      const isSame = !runs || isDeepStrictEqual(...runs);
+      counts[isSame ? 'same' : isRefusal(runs[1]) ? 'varforge cannot know' : 'different']++;
+      if (!isSame && !isRefusal(runs[1]))
+        show(
+          `${project} run`,
+          runs.map((each) => JSON.stringify(each)),
+        );
+    } else if (!isAdmitted && isAmongItsAnswers({ files, request }, actual)) counts['ansible-core varies']++;
     else {
       counts[isAdmitted ? 'varforge cannot know' : 'different']++;
       if (!isAdmitted)

@@ -37,7 +37,7 @@ export async function courseOfRun(project: string, selection: object) {
     const results = status.next.map((payload) => ({ id: payload.id, result: resultOf(payload) }));
     status = await varforge.request('run.next', { ...run, results });
   }
-  if (status.cause) return { isStopped: true };
+  if (status.cause) return status.cause.code === 'unsupported' ? { isUnsupported: true } : { isStopped: true };
   const hosts = Object.entries(status.hosts).map(([host, { error: _error, ...counts }]) => [host, counts]);
   return { order: orderOf(handed), hosts: Object.fromEntries(hosts), state: status.state };
 }

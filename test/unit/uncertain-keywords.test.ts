@@ -136,3 +136,9 @@ describe('a failure in a rescue that takes another host into that rescue', () =>
     expect(warnings).toMatchObject([{ code: 'unsupported' }]);
   });
 });
+
+it("does not guess how often an include repeats the play's entries in the variable `environment`", async () => {
+  const site = playOf('include_tasks: inner.yml').replace('  tasks:', '  environment: [{A: 1}, {B: 2}]\n  tasks:');
+  const { payloads } = await plan(site, { 'inner.yml': '- debug: {msg: "{{ environment }}"}\n' });
+  expect(payloads[0].error.code).toBe('unsupported');
+});

@@ -26,7 +26,9 @@ const TURNS = [
   ...'delegate_facts notify port environment no_log run_once ignore_errors ignore_unreachable check_mode diff'.split(
     ' ',
   ),
-  ...'any_errors_fatal throttle timeout debugger become become_exe args async delay poll retries'.split(' '),
+  ...'any_errors_fatal throttle timeout debugger become become_method become_user become_flags become_exe args async delay poll retries'.split(
+    ' ',
+  ),
 ];
 const DEBUGGER_CHOICES: readonly Value[] = ['always', 'never', 'on_failed', 'on_skipped', 'on_unreachable'];
 
@@ -60,7 +62,9 @@ function checkKeyword(draft: Draft, name: SettingName): void {
 
 const turns = new WeakMap<VarforgeError, number>();
 
-function turnOf(draft: Draft, name: SettingName): number {
+function turnOf(draft: Draft, name: SettingName, { code }: VarforgeError): number {
+  // Nor is an undefined value, in a task that is delegated (undefined-keyword-of-a-delegated-task).
+  if (code === 'undefined' && draft.task.inherited.settings.has('delegate_to')) return TURNS.lastIndexOf(name);
   const [{ value }] = draft.task.inherited.settings.get(name) as [Written];
   const isOmitted = attempt(draft.scope.place.session, () => draft.finalize(value, name)) === OMIT;
   return isOmitted ? TURNS.lastIndexOf(name) : TURNS.indexOf(name);
@@ -80,8 +84,9 @@ export function checkKeywordValues(invocation: Invocation): void {
   };
   for (const name of keywordsToCheck(task.inherited)) {
     if (!isAtFault(() => checkKeyword(draft, name))) continue;
-    const turn = turnOf(draft, name);
-    turns.set(draft.faults.at(-1) as VarforgeError, turn);
+    const fault = draft.faults.at(-1) as VarforgeError;
+    const turn = turnOf(draft, name, fault);
+    turns.set(fault, turn);
     invocation.failsEarly ||= turn <= TURNS.indexOf('ignore_errors');
   }
   const control = task.loop ? undefined : writtenDict(task.mapping, 'loop_control');

@@ -11,7 +11,7 @@ import type { Runner } from './runner.js';
 export interface Position {
   readonly path: string;
   readonly isRescued: boolean;
-  /** Whether a host that fails here still has an `always`, or forced handlers, to run. */
+  /** Whether a host that fails here still has an `always` to run. */
   readonly hasAlways: boolean;
   /** Stands for the tasks of the innermost block that has a `rescue`. */
   readonly rescued?: object | undefined;
@@ -38,6 +38,7 @@ export interface Batch {
   readonly notifications: Notifications;
   /** For each role's identity, the hosts that have run a task of it, with what that depends on. */
   readonly roleWork: Map<string, Map<Runner, readonly Need[]>>;
+  readonly forcesHandlers: boolean;
   readonly maxFailPercentage: number | undefined;
   /** The hosts whose failure counts towards that. One that had more to run does not (max-fail-percentage). */
   readonly countedFailures: Set<Runner>;

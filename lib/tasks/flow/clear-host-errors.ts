@@ -16,11 +16,12 @@ function hasMissedNothing({ halt, setback }: Runner, { run }: Batch, { path }: P
 
 /**
  * Every host is back for the next play. Within this one, a host that failed at its top level stays out, and any other
- * goes on from where it stopped (clear-host-errors-within-a-play).
+ * goes on from where it stopped (clear-host-errors-within-a-play). Under `force_handlers`, every host may go on.
  */
 export function clearHostErrors(batch: Batch, position: Position, source: Source): void {
   for (const runner of batch.runners.filter(({ isOut }) => isOut)) {
-    const isOver = runner.halt !== 'unreachable' && (runner.setback?.position.nesting ?? 0) < 2;
+    const isAtTopLevel = !batch.forcesHandlers && (runner.setback?.position.nesting ?? 0) < 2;
+    const isOver = runner.halt !== 'unreachable' && isAtTopLevel;
     if (!isOver && !hasMissedNothing(runner, batch, position)) {
       const { name: host } = runner;
       runner.beginDoubt(batch.scopes, [{ kind: 'result', id: `${host}/${position.path}`, host, source }]);

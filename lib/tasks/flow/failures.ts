@@ -13,6 +13,11 @@ export function countOut(batch: Batch, runner: Runner): void {
   batch.countedFailures.add(runner);
 }
 
+/** Forced handlers count only where the host has notified one (max-fail-percentage-with-forced-handlers). */
+function hasMoreAfterFailing({ forcesHandlers, notifications }: Batch, runner: Runner, position: Position): boolean {
+  return position.hasAlways || (forcesHandlers && !position.inHandler && notifications.awaits(runner));
+}
+
 /** Halts a host until a `rescue` takes it, or for good. */
 export function failHost(batch: Batch, runner: Runner, position: Position): void {
   const { isRescued } = position;
@@ -21,7 +26,7 @@ export function failHost(batch: Batch, runner: Runner, position: Position): void
   [runner.isRescuable, runner.missedSections] = [isRescued, 0];
   if (isRescued) return;
   runner.isOut = true;
-  if (!position.hasAlways) batch.countedFailures.add(runner);
+  if (!hasMoreAfterFailing(batch, runner, position)) batch.countedFailures.add(runner);
   batch.rosterChanged();
 }
 
@@ -93,9 +98,12 @@ const STOPS_MIDWAY = {
 export function checkFailPercentage(batch: Batch, position: Position, source: Source): void {
   const { runners, maxFailPercentage, countedFailures } = batch;
   if (maxFailPercentage === undefined || (100 * countedFailures.size) / runners.length <= maxFailPercentage) return;
-  const hasMoreToRun = ({ halt, waitsAt, isRescuable }: Runner): boolean =>
-    (halt === undefined || halt === 'failing') &&
-    ((halt === 'failing' && isRescuable) || position.isRescued || position.hasAlways || waitsAt?.isRescued === true);
+  const hasMoreToRun = (runner: Runner): boolean => {
+    const { halt, waitsAt, isRescuable } = runner;
+    if (halt !== undefined && halt !== 'failing') return false;
+    const hasRescue = (halt === 'failing' && isRescuable) || position.isRescued || waitsAt?.isRescued === true;
+    return hasRescue || hasMoreAfterFailing(batch, runner, position);
+  };
   const unfinished = runners.find(hasMoreToRun);
   if (unfinished) doubtTheRest(batch, unfinished, position, { ...STOPS_MIDWAY, source });
   for (const runner of runners) {

@@ -119,6 +119,11 @@ export class Notifications {
     note(this.#pending, handler, runner, mergeNeeds(needs, this.#doubts.get(handler) ?? NO_NEEDS));
   }
 
+  /** Whether the host has, or may have, a handler to run. */
+  awaits(runner: Runner): boolean {
+    return [...this.#asked.values(), ...this.#pending.values()].some((notifiers) => notifiers.has(runner));
+  }
+
   /** Says that these handlers came with a role that may not be included. */
   doubt(handlers: readonly Task[], needs: readonly Need[]): void {
     for (const handler of handlers) this.#doubts.set(handler, needs);

@@ -55,7 +55,7 @@ export class PlayRun {
       stop ??= yield* this.#runBatch(runners, roster, {
         path: String(index),
         isRescued: false,
-        hasAlways: this.#forcesHandlers(),
+        hasAlways: false,
         inHandler: false,
         role: undefined,
         nesting: 0,
@@ -80,6 +80,7 @@ export class PlayRun {
       cleared: new Set(),
       notifications: new Notifications(scopes),
       roleWork: new Map(),
+      forcesHandlers: this.#forcesHandlers(),
       maxFailPercentage: playSetting(scopes, 'max_fail_percentage', (value) =>
         asNumber(toText(value).replace('%', ''), 'max_fail_percentage'),
       ),
@@ -110,9 +111,9 @@ export class PlayRun {
 
   /** With `force_handlers`, a host that has failed runs its handlers too. */
   *#flush(batch: Batch, position: Position): Walk {
-    const failing = position.hasAlways ? batch.runners.filter(({ halt }) => halt === 'failing') : [];
+    const failing = batch.forcesHandlers ? batch.runners.filter(({ halt }) => halt === 'failing') : [];
     for (const runner of failing) runner.halt = undefined;
-    yield* flushHandlers(batch, batch.runners, { ...position, hasAlways: false });
+    yield* flushHandlers(batch, batch.runners, position);
     for (const runner of failing) runner.halt ??= 'failing';
   }
 }

@@ -29,7 +29,7 @@ export class PlayRoster {
     for (const runner of members) runner.onChange = forget;
   }
 
-  of(batch: readonly Runner[], { added, cleared }: Partial<Batch> = {}): Roster {
+  of(batch: readonly Runner[], { added, cleared, countedFailures }: Partial<Batch> = {}): Roster {
     const { members } = this;
     const isIn = (runner: Runner): boolean => !runner.isOut && runner.halt !== 'ended' && !cleared?.has(runner);
     const present = (runners: readonly Runner[], needs: readonly Need[]): Value =>
@@ -46,9 +46,10 @@ export class PlayRoster {
       all: shared('all', () => listOf(joined(), joinedNeeds)),
       remaining: shared('remaining', () => present(joined(), joinedNeeds)),
       batch: () => present(batch, this.needs),
+      // Those that count for `max_fail_percentage` (failed-hosts-of-the-batch).
       failed: () =>
         listOf(
-          batch.filter(({ isOut }) => isOut),
+          batch.filter((runner) => countedFailures?.has(runner)),
           NO_NEEDS,
         ),
     };

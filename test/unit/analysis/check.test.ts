@@ -116,7 +116,7 @@ it.each([
   ["debug: msg={{ lookup('file', '~/.ssh/key.pub') }}"],
   ['deploy_helper: path=/a', 'debug: msg={{ deploy_helper.new_release }}'],
   ['copy: src=there dest=/a remote_src=true'],
-  ['{package_facts: , failed_when: "\'a\' not in ansible_facts.packages"}'],
+  ['{package_facts: , failed_when: "\'a\' not in packages"}'],
 ])('finds nothing in %s', async (...tasks) => {
   expect((await check({ 'site.yml': playOf(...tasks) })).findings).toEqual([]);
 });
