@@ -81,8 +81,13 @@ export class Scope extends Resolver {
 
   /** `undefined` if there is no such name. Containers come with their members still to be evaluated. */
   variable(name: string): Value | undefined {
-    const slot = this.place.session.observer ? this.slot(name) : this.#slot(name, true);
+    const slot = this.slotToRead(name);
     return slot instanceof Lazy ? slot.resolve() : slot;
+  }
+
+  /** As `slot`, for a caller that evaluates it at once. It may be a value that another scope has worked out. */
+  slotToRead(name: string): Slot | undefined {
+    return this.place.session.observer ? this.slot(name) : this.#slot(name, true);
   }
 
   /** The variable without evaluating it. */

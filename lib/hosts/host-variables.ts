@@ -29,7 +29,7 @@ export function variableOutcome(scope: Scope, name: string): Value | Setback | u
 
 export function readVariable(scope: Scope, name: string): Marked<Value | undefined> {
   return evaluateField(() => {
-    const slot = scope.slot(name);
+    const slot = scope.slotToRead(name);
     const value = slot === undefined ? OMIT : finalize(slot);
     return value === OMIT ? undefined : value;
   });

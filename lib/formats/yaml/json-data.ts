@@ -7,6 +7,8 @@ import type { YamlOptions } from './values.js';
 
 /** `undefined` if the text is not valid JSON. */
 export function readJsonData(text: string, { path, trusted }: YamlOptions): Value | undefined {
+  // Only a bare scalar starts otherwise, and it has no colon. This spares most YAML files a thrown error.
+  if (!/^\s*[[{"]/.test(text) && text.includes(':')) return undefined;
   try {
     if (!trusted) return parseJson(text, { path });
     const data = parseJson(text, { path, builder: locatingBuilder(path) });
