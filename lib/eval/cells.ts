@@ -2,6 +2,7 @@ import { descend } from '../diagnostics/budget.js';
 import { VarforgeError } from '../diagnostics/errors.js';
 import { UnknownValue } from '../diagnostics/unknown.js';
 import { InlineSecret, Placeholder, Secret, TemplateText, Unknown, VaultText } from '../formats/source-values.js';
+import type { Preview } from '../jinja/preview/preview.js';
 import type { Definition } from '../project/definitions.js';
 import { Dict } from '../python/dict.js';
 import { DecryptedText, keptObjects } from '../python/identity.js';
@@ -63,6 +64,8 @@ const RUNNING = Symbol('running');
 
 /** One raw value in one scope: a variable, a task's argument, or a member of either. It is evaluated once. */
 export class Cell extends Lazy {
+  /** Once one has been made. */
+  preview: Preview | undefined;
   #marks = NO_MARKS;
   #outcome: Value | Error | typeof RUNNING | undefined;
   readonly #keepsIdentities = keptObjects() !== undefined;
@@ -187,7 +190,9 @@ export class Cell extends Lazy {
     if (isSecret && !scope.place.session.reveal) return raw instanceof TemplateText ? new Secret(raw.text) : undefined;
     if (!(raw instanceof TemplateText)) return raw instanceof Unknown ? raw : undefined;
     return {
-      ...{ scope, origin: this, written: raw.text },
+      scope,
+      origin: this,
+      written: raw.text,
       trace: (fault) => this.#traced(fault),
       evaluate: (evaluation, run) => {
         const { observer } = scope.place.session;

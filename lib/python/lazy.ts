@@ -28,10 +28,12 @@ export class OnDemand extends Lazy {
   }
 }
 
-const lazyLists = new WeakMap<readonly Value[], readonly Slot[]>();
+/** A `WeakMap` would do, but what it holds outlives V8's quick collections, and a slot holds a whole scope. */
+const SLOTS = Symbol('slots');
 
 const resolveOnRead: ProxyHandler<Slot[]> = {
   get(slots: Slot[], property: string | symbol): unknown {
+    if (property === SLOTS) return slots;
     const member: unknown = Reflect.get(slots, property);
     return member instanceof Lazy ? member.resolve() : member;
   },
@@ -40,12 +42,10 @@ const resolveOnRead: ProxyHandler<Slot[]> = {
 /** An ordinary array to its readers, whose lazy members are resolved one by one as they are read. */
 export function lazyList(slots: Slot[]): Value[] {
   if (!slots.some((slot) => slot instanceof Lazy)) return slots as Value[];
-  const list = new Proxy(slots, resolveOnRead) as Value[];
-  lazyLists.set(list, slots);
-  return list;
+  return new Proxy(slots, resolveOnRead) as Value[];
 }
 
 /** A list's members without resolving them, for operations that only move members about. */
-export function slotsOf(list: readonly Value[]): readonly Slot[] {
-  return lazyLists.get(list) ?? list;
+export function slotsOf(list: readonly Value[] & { readonly [SLOTS]?: readonly Slot[] }): readonly Slot[] {
+  return list[SLOTS] ?? list;
 }

@@ -58,7 +58,10 @@ export function previewPayload(
   const isOpen = doubt.length > 0 || payload.status === 'failed';
   const when = isOpen ? previewConditions(task.inherited.conditions, draft, gaps) : [];
   return {
-    ...{ args, environment, target: parts.target, gaps },
+    args,
+    environment,
+    target: parts.target,
+    gaps,
     content: parts.content === undefined ? undefined : show(parts.content),
     item:
       !loop || payload.item !== undefined

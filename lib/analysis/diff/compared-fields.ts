@@ -104,7 +104,10 @@ export class ComparedFields {
       ...{ environment, delegateTo, options, preview: previewed && definedMembers(previewed), written, error },
     });
     body = {
-      ...{ shown, operands, isSkipped: skipped, signature: fingerprints.numberOf(whole) },
+      shown,
+      operands,
+      isSkipped: skipped,
+      signature: fingerprints.numberOf(whole),
       surface: fingerprints.numberOf(clear),
       look: fingerprints.numberOf(status + look + aroundSecrets),
       holdsSecret: hasSecret || (status !== 'ready' && holdsSecret([args ?? null, payload.content ?? null])),

@@ -49,7 +49,6 @@ export class TemplatedSlot extends Lazy {
 }
 
 const HIDDEN = new HoledText(MASK);
-const ofCells = new WeakMap<Cell, Preview>();
 
 /** The preview of one field of an answer. Past a limit, it shows nothing. */
 export function previewOf(slot: Slot, session: Session): Preview {
@@ -66,14 +65,12 @@ export function holeNamed(name: string): HoledText {
 
 export function previewOfSlot(slot: Slot, session: Session): Preview {
   if (!(slot instanceof Cell)) return nested(() => previewAfresh(slot, session));
-  let preview = ofCells.get(slot);
-  if (!preview) {
+  if (!slot.preview) {
     // A variable that is defined in terms of itself comes here again.
-    ofCells.set(slot, { value: undefined, gaps: new Gaps() });
-    preview = nested(() => previewAfresh(slot, session));
-    ofCells.set(slot, preview);
+    slot.preview = { value: undefined, gaps: new Gaps() };
+    slot.preview = nested(() => previewAfresh(slot, session));
   }
-  return preview;
+  return slot.preview;
 }
 
 function previewAfresh(slot: Slot, session: Session): Preview {

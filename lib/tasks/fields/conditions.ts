@@ -24,7 +24,8 @@ const HINT =
 function expressionSlot(text: string, draft: Draft): TemplatedSlot {
   const { scope } = draft;
   return new TemplatedSlot({
-    ...{ scope, origin: { path: () => [draft.label(text)] } },
+    scope,
+    origin: { path: () => [draft.label(text)] },
     trace: (fault) => fault,
     evaluate(evaluation: Evaluation, run?: RunTemplate): Value {
       if (draft.task.inherited.isSecret) addMarks(SECRET);
