@@ -50,7 +50,7 @@ function joined(known: Need, other: Need): Need {
 
 /** The same two lists meet again and again, since every variable that is read brings its own. */
 const merges = new WeakMap<readonly Need[], WeakMap<readonly Need[], readonly Need[]>>();
-const WORTH_REMEMBERING = 4;
+const WORTH_REMEMBERING = 32;
 
 /** `first` itself where `second` adds nothing to it. */
 export function mergeNeeds(first: readonly Need[], second: readonly Need[]): readonly Need[] {

@@ -29,7 +29,9 @@ export function variablesOfCandidates(
   // A fact such as `ansible_os_family` is a word. A result could be any path at all.
   const isBounded =
     needs.every(({ kind }) => kind === 'facts') && !patterns.some(({ isBlank, joinsPaths }) => isBlank || joinsPaths);
-  const fitting = [...new Set(paths)].filter((path) => !holdsList(project.files, path));
+  const fitting = [...new Set(paths)].filter(
+    (path) => !project.keep(`holds a list ${path}`, () => holdsList(project.files, path)),
+  );
   return variablesOfFiles(project, fitting, needs, isBounded ? NO_NEEDS : needs);
 }
 
