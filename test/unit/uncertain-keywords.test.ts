@@ -142,3 +142,20 @@ it("does not guess how often an include repeats the play's entries in the variab
   const { payloads } = await plan(site, { 'inner.yml': '- debug: {msg: "{{ environment }}"}\n' });
   expect(payloads[0].error.code).toBe('unsupported');
 });
+
+describe('an add_host that is not certain', () => {
+  const HOLE = "{{ lookup('pipe', 'x') }}";
+
+  it.each([`{name: "a:${HOLE}"}`, `{name: "${HOLE}:2222"}`, `{name: "a:2222"}, when: ${UNKNOWN}`])(
+    'may change the port of a known host: %s',
+    async (task) => expect(await statuses(playOf(`{add_host: ${task}}`, 'ping:'))).toEqual(['deferred', 'deferred']),
+  );
+
+  it.each([
+    [`"tag_${HOLE}"`, 'deferred'],
+    [`["tag_${HOLE}"]`, 'ready'],
+  ])('may name any group after a comma, unless it has a list: %s', async (groups, status) => {
+    const site = playOf(`add_host: {name: b, groups: ${groups}}`, 'debug: {msg: "{{ groups.db }}"}');
+    expect(await statuses(site, { hosts: 'a\nb\n[db]\n' })).toEqual(['deferred', status]);
+  });
+});

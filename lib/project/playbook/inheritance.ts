@@ -70,6 +70,11 @@ function changed(outer: Inherited, changes: Partial<Inherited>): Inherited {
   return Object.assign(nothingInherited(''), outer, changes);
 }
 
+/** A dash with nothing after it is no condition (empty-entry-in-when). */
+export function conditionsIn(mapping: Dict): Written[] {
+  return writtenList(mapping, 'when').filter(({ value }) => value !== null);
+}
+
 export function variablesIn(mapping: Dict): ReadonlyDefinitions {
   const variables = writtenDict(mapping, 'vars');
   if (!variables) return NO_DEFINITIONS;
@@ -109,7 +114,7 @@ export function inherit(outer: Inherited, mapping: Dict): Inherited {
     if (!(value instanceof Dict)) throw wrongShape('module_defaults', 'a dictionary', value, source);
   return changed(outer, {
     settings: settingsWithin(outer.settings, mapping),
-    conditions: extend(outer.conditions, writtenList(mapping, 'when')),
+    conditions: extend(outer.conditions, conditionsIn(mapping)),
     tags: extend(outer.tags, writtenList(mapping, 'tags')),
     environments: extend(outer.environments, writtenList(mapping, 'environment')),
     moduleDefaults: extend(outer.moduleDefaults, moduleDefaults),

@@ -10,7 +10,7 @@ import type { Value } from '../../python/values.js';
 import { findCollection, splitQualifiedName } from '../collections.js';
 import type { ReadonlyDefinitions } from '../definitions.js';
 import { shortName } from './action.js';
-import { type Inherited, inherit, nothingInherited, variablesIn, withVariables } from './inheritance.js';
+import { conditionsIn, type Inherited, inherit, nothingInherited, variablesIn, withVariables } from './inheritance.js';
 import { checkKeywords, PLAY_KEYWORDS } from './keywords.js';
 import type { Node, Task } from './nodes.js';
 import type { Play } from './play.js';
@@ -105,7 +105,7 @@ function importedPlays(
   const seek = (resolved: Value): unknown => loading.project.readBytes(pathOf(resolved));
   const name = loading.resolve({ value: mapping.get(key) ?? null, source }, { folder, inherited }, seek);
   return playsIn(loading, pathOf(name), {
-    conditions: [...outer.conditions, ...writtenList(mapping, 'when')],
+    conditions: [...outer.conditions, ...conditionsIn(mapping)],
     tags: [...outer.tags, ...writtenList(mapping, 'tags')],
     variables,
     source,

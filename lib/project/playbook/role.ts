@@ -134,11 +134,11 @@ function filesOf(
 
 function partFiles(project: Project, place: RolePlace, part: RolePart, mention: RoleMention): readonly string[] {
   const name = mention.included?.from.get(part);
-  const files = filesOf(project, posix.join(place.path, part), name, part === 'defaults' || part === 'vars');
-  // A file of variables may be missing, and one of tasks or handlers stops the whole run (role-parts-that-are-missing).
-  if (name === undefined || part === 'defaults' || part === 'vars') return files;
-  const [file] = files;
-  if (file !== undefined && isInside(posix.join(place.path, part), file)) return files;
+  const folder = posix.join(place.path, part);
+  const files = filesOf(project, folder, name, part === 'defaults' || part === 'vars');
+  if (name === undefined || (files.length > 0 && files.every((file) => isInside(folder, file)))) return files;
+  // A missing file stops the whole run, unless the role lacks the very folder (role-parts-that-are-missing).
+  if (project.files.kind(folder) !== 'directory') return [];
   const message = `the role '${place.fullName}' has no file '${name}' in its folder '${part}'`;
   throw new MissingRolePart('not-found', message, { source: mention.source, subject: name });
 }

@@ -7,6 +7,7 @@ import type { Doubt } from '../../eval/unknown/doubts.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { Unknown } from '../../formats/source-values.js';
+import { HoledText } from '../../jinja/preview/hole.js';
 import { define } from '../../project/definitions.js';
 import { type Address, splitPort } from '../../project/inventory/address.js';
 import type { Group, Host, Inventory } from '../../project/inventory/index.js';
@@ -51,6 +52,8 @@ function groupDoubt({ args, draft, run }: LocalCall, options: readonly string[],
     if (args.slots && !args.slots.has(option)) return [];
     const slot = args.provisional.has(option) ? undefined : args.written.slot(option);
     const preview = slot === undefined ? undefined : previewOf(slot, draft.scope.place.session).value;
+    // add_host splits text at commas, of which a hole may hold any number.
+    if (GROUP_OPTIONS.includes(option) && preview instanceof HoledText) return NamePattern.of(undefined);
     return [preview]
       .flat()
       .flatMap((each) => NamePattern.of(each).split(','))
@@ -67,11 +70,14 @@ function hostOf(call: LocalCall): Address {
   return splitPort(toText(written));
 }
 
-/** A name that is not known may be that of any host which it fits (add-host-with-an-unknown-name). */
-function hostsThatMayBeNamed({ args, draft, run }: LocalCall): string[] {
+function patternOfName({ args, draft }: LocalCall): NamePattern {
   const option = NAME_OPTIONS.find((each) => args.written.has(each));
   const slot = option === undefined || args.provisional.has(option) ? undefined : args.written.slot(option);
-  const pattern = NamePattern.of(slot === undefined ? undefined : previewOf(slot, draft.scope.place.session).value);
+  return NamePattern.of(slot === undefined ? undefined : previewOf(slot, draft.scope.place.session).value);
+}
+
+/** A name that is not known may be that of any host which it fits (add-host-with-an-unknown-name). */
+function hostsThatMayBeNamed(pattern: NamePattern, { run }: LocalCall): string[] {
   const [withoutPort = pattern] = pattern.split(':');
   return [...run.fleet.inventory.hosts.keys()].filter((name) => pattern.fits(name) || withoutPort.fits(name));
 }
@@ -143,8 +149,10 @@ export const addHost: LocalAction = {
       call.args.provisional.has(option) ? undefined : values.get(option),
     ).find((name) => typeof name === 'string');
     const name = written === undefined ? undefined : splitPort(written).name;
-    const members = name === undefined ? hostsThatMayBeNamed(call) : before.hosts.has(name) ? [name] : [];
+    const pattern = written === undefined ? patternOfName(call) : new NamePattern([written]);
+    const members = name === undefined ? hostsThatMayBeNamed(pattern, call) : before.hosts.has(name) ? [name] : [];
     const keys = slots ? slots.keys().filter(isVariable) : [...values.keys().filter(isVariable), 'ansible_host'];
+    if (written === undefined ? pattern.split(':').length > 1 : written !== name) keys.push('ansible_ssh_port');
     const change = (inventory: Inventory): void => {
       for (const { variables } of members.map((member) => inventory.addHost(member)))
         for (const key of keys) define(variables, toText(key), new Unknown(needs), call.draft.task.source);

@@ -3,6 +3,7 @@ import { Evaluation } from '../../eval/evaluation.js';
 import { finalize, revealed } from '../../eval/finalize.js';
 import { DATA, hasRead } from '../../eval/marks.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { TemplateText, trustText, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { OnDemand } from '../../python/lazy.js';
@@ -43,6 +44,12 @@ function shownVariable({ args, draft }: LocalCall): Dict {
   }
 }
 
+function shownMessage({ args: { values, slots }, draft }: LocalCall): Value {
+  const message = values.get('msg') as Value;
+  if (draft.task.register === undefined) return message;
+  return keepingEnvelopes(message, slots?.slot('msg') ?? null, draft.scope.place.session);
+}
+
 export const debug: LocalAction = {
   perform(call) {
     const { values } = call.args;
@@ -55,7 +62,7 @@ export const debug: LocalAction = {
     const hasVariable = (values.get('var') ?? null) !== null;
     const result = hasVariable
       ? shownVariable(call)
-      : Dict.of({ msg: values.has('msg') ? (values.get('msg') as Value) : 'Hello world!' });
+      : Dict.of({ msg: values.has('msg') ? shownMessage(call) : 'Hello world!' });
     return { result: result.set('failed', false) };
   },
 };

@@ -2,6 +2,7 @@ import { VarforgeError } from '../../diagnostics/errors.js';
 import { attempt, isSetback } from '../../eval/attempt.js';
 import { asSecret, revealed } from '../../eval/finalize.js';
 import { refuseSecretName } from '../../eval/secrets/conceal.js';
+import { keepingEnvelopes } from '../../eval/secrets/envelopes.js';
 import { NamePattern } from '../../eval/unknown/name-pattern.js';
 import { previewOf } from '../../eval/unknown/previews.js';
 import { OMIT } from '../../formats/omit.js';
@@ -45,7 +46,12 @@ export const setFact: LocalAction = {
     });
     const effects: Effect[] = [{ kind: 'define', layer: 'set-fact', definitions: new Map(stored) }];
     if (isCacheable) effects.push({ kind: 'facts', change: (known) => known.with(facts), saved: facts });
-    return { result: Dict.of({ ansible_facts: facts }), effects, shown: facts };
+    const { session } = draft.scope.place;
+    const reported =
+      draft.task.register === undefined || inherited.isSecret
+        ? facts
+        : new Dict(named((value, key) => keepingEnvelopes(value, slots?.slot(key) ?? null, session)));
+    return { result: Dict.of({ ansible_facts: reported }), effects, shown: facts };
   },
 
   doubt({ args: { slots, values, provisional, readData }, draft, surelyRuns }, needs) {
