@@ -4,8 +4,7 @@ import { Layer, type Tier } from '../eval/layers.js';
 import { OMIT } from '../formats/omit.js';
 import { definitionOf } from '../project/definitions.js';
 import type { Host } from '../project/inventory/index.js';
-import { Dict } from '../python/dict.js';
-import { toText } from '../python/text.js';
+import { isTruthy } from '../python/protocols.js';
 import type { Value } from '../python/values.js';
 import type { Fleet } from './fleet.js';
 
@@ -13,9 +12,9 @@ import type { Fleet } from './fleet.js';
 export function delegateName(finalized: Value): string | undefined {
   if (finalized === OMIT) return undefined;
   const name = withoutSecrets(finalized);
-  if (name === null || name === '') throw new VarforgeError('template', 'delegate_to names no host');
-  if (Array.isArray(name) || name instanceof Dict) throw new VarforgeError('type', 'delegate_to must name one host');
-  return toText(name);
+  if (!isTruthy(name)) throw new VarforgeError('template', 'delegate_to names no host');
+  if (typeof name !== 'string') throw new VarforgeError('type', 'delegate_to must name one host');
+  return name;
 }
 
 /** A name that the inventory lacks is still a host, with the variables of `all` and its own host_vars. */

@@ -128,7 +128,10 @@ export class Invocation implements TaskView {
     const { draft, step } = this;
     const early = new Draft(step.task, step.scopes.scope(this.host, step.task.inherited, tiers), index);
     const [{ value, source }] = step.task.inherited.settings.get('delegate_to') as [Written];
-    const finalized = value === '' ? OMIT : draft.field(() => early.finalize(value, 'delegate_to'), source);
+    const finalized =
+      value === '' || value === false || value === 0n
+        ? OMIT
+        : draft.field(() => early.finalize(value, 'delegate_to'), source);
     if (finalized === OMIT) return;
     const name = finalized === undefined ? undefined : draft.field(() => delegateName(finalized), source);
     this.hasUnknownDelegate = name === undefined;

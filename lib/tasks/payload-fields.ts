@@ -13,6 +13,7 @@ import { environmentOf } from './fields/environment.js';
 import { checkKeywordValues, inTurn } from './fields/keyword-faults.js';
 import { optionsOf, refuseAsync } from './fields/keywords.js';
 import { targetOf } from './fields/target.js';
+import { isAlwaysEvaluated } from './fields/target-variables.js';
 import type { Invocation } from './invocation.js';
 import type { LocalAction } from './local/action.js';
 import type { Target } from './payload.js';
@@ -32,6 +33,24 @@ function checkApplied(draft: Draft): void {
   if (outcome instanceof VarforgeError) draft.fail(outcome);
 }
 
+/** An include and the gathering of facts send no environment of their own, but fail on a fault in it (faults-around-an-include). */
+function checkEnvironment(invocation: Invocation): void {
+  const { draft } = invocation;
+  const around = draft.within(draft.scope);
+  environmentOf(around);
+  for (const fault of around.faults) draft.fail(fault);
+  invocation.failsEarly ||= around.faults.length > 0;
+}
+
+function checkConnectionVariables(draft: Draft): void {
+  const { scope, task } = draft;
+  if (task.inherited.settings.has('delegate_to')) return;
+  for (const name of scope.connectionNames().filter(isAlwaysEvaluated)) {
+    const outcome = attempt(scope.place.session, () => finalize(scope.slot(name) ?? null));
+    if (outcome instanceof VarforgeError) draft.fail(outcome);
+  }
+}
+
 /** Evaluates the fields of a payload, and gives it those that are certain. */
 export function evaluateFields(invocation: Invocation, local: LocalAction | undefined): Fields {
   const { payload, draft } = invocation;
@@ -43,8 +62,10 @@ export function evaluateFields(invocation: Invocation, local: LocalAction | unde
   const args = action === draft.task.action.name ? draft.shared(ARGUMENTS, evaluateArguments) : evaluateArguments();
   const { values, provisional, written: slots, unknownSets } = args;
   payload.args = provisional.size === 0 ? values : new Dict(values.entries().filter(([key]) => !provisional.has(key)));
+  if (isInclude(action) || action === 'gather_facts') checkEnvironment(invocation);
   if (isInclude(action)) {
     checkApplied(draft);
+    checkConnectionVariables(draft);
     return { args, slots, unknownSets, reach: undefined };
   }
   const content = rendersTemplate(action) ? contentSlot(action, args, draft) : undefined;

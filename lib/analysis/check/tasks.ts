@@ -9,7 +9,9 @@ import { Gaps } from '../../jinja/preview/preview.js';
 import { fileNotFound } from '../../plugins/search-path.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { writtenList } from '../../project/playbook/shapes.js';
+import { toText } from '../../python/text.js';
 import { Draft } from '../../tasks/draft.js';
+import { isFactModule } from '../../tasks/fact-modules.js';
 import { previewConditions } from '../../tasks/fields/conditions.js';
 import { flagOf } from '../../tasks/fields/keywords.js';
 import type { TaskPayload } from '../../tasks/payload.js';
@@ -120,7 +122,8 @@ function faultsOfUnjudgedConditions(task: Task, { status, scope }: TaskPayload):
 
 /** The task's own result, facts and variables are not in its scope. */
 function withResult(scope: Scope, { register, action }: Task): Scope {
-  const setsVariables = action.name === 'set_fact' || action.name === 'include_vars';
+  const setsVariables =
+    action.name === 'set_fact' || action.name === 'include_vars' || isFactModule(toText(action.name));
   const covers = (name: string): boolean =>
     name === register || name === 'ansible_facts' || isFactName(name) || (setsVariables && !scope.definition(name));
   return scope.with(new Layer('local', doubtTable([{ covers, needs: [{ kind: 'facts', host: '' }] }])));

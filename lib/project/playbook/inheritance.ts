@@ -1,7 +1,7 @@
 import { sourceOfKey, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
 import { definitionsOf, NO_DEFINITIONS, type ReadonlyDefinitions } from '../definitions.js';
-import { SETTING_TYPES, type SettingName } from './keywords.js';
+import { SETTING_TYPES, type SettingName, WHEN_EMPTY } from './keywords.js';
 import type { Role } from './role.js';
 import {
   checkIsScalar,
@@ -102,6 +102,9 @@ function settingsWithin(outer: Inherited['settings'], mapping: Dict): Inherited[
     const own = written(mapping, name);
     if (own && SETTING_TYPES[name] === 'text') checkIsScalar(name, own);
     if (own) settings.set(name, [own, ...(outer.get(name) ?? [])]);
+    // One that is written empty undoes what it would inherit.
+    else if (WHEN_EMPTY[name] === undefined) settings.delete(name);
+    else settings.set(name, [{ value: WHEN_EMPTY[name], source: sourceOfKey(mapping, name) }]);
   }
   return settings;
 }

@@ -89,3 +89,10 @@ export function checkKeywords(mapping: Dict, allowed: ReadonlySet<string>, owner
   const stray = mapping.keys().find((key) => !allowed.has(toText(key)));
   if (stray !== undefined) throw unknownKeyword(toText(stray), allowed, owner, sourceOfKey(mapping, stray));
 }
+
+/** What these stand for where they are empty. Any other keyword then falls back on its setting (empty-keywords). */
+export const WHEN_EMPTY: Readonly<Partial<Record<SettingName, string | boolean>>> = {
+  connection: '',
+  become_method: '',
+  become: false,
+};

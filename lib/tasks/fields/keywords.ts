@@ -6,7 +6,7 @@ import { hasRead, SECRET } from '../../eval/marks.js';
 import { parseBoolean } from '../../formats/boolean.js';
 import { OMIT } from '../../formats/omit.js';
 import { writtenText } from '../../formats/source-values.js';
-import { SETTING_TYPES, type SettingName } from '../../project/playbook/keywords.js';
+import { SETTING_TYPES, type SettingName, WHEN_EMPTY } from '../../project/playbook/keywords.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { written } from '../../project/playbook/shapes.js';
 import { Dict } from '../../python/dict.js';
@@ -71,6 +71,7 @@ export function settingOf(draft: Draft, name: SettingName): Value | undefined {
   if (!nearest) return undefined;
   return locating(nearest.source, () => {
     const finalized = draft.finalize(nearest.value, name);
+    if (finalized === null) return WHEN_EMPTY[name];
     const value = finalized === OMIT ? inheritedInstead(draft, name) : finalized;
     return value === null ? undefined : converted(value, name);
   });

@@ -14,12 +14,14 @@ import type { SettingName } from '../../project/playbook/keywords.js';
 import { isPasswordVariable } from '../../project/secret-names.js';
 import { Dict } from '../../python/dict.js';
 import { intern } from '../../python/intern.js';
+import { Lazy } from '../../python/lazy.js';
 import { toText } from '../../python/text.js';
 import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Connection, Target } from '../payload.js';
 import { asBoolean, asInteger, settingOf } from './keywords.js';
 import { configuredBecomeUser, configuredPort, configuredUser } from './target-settings.js';
+import { isAlwaysEvaluated, isNeeded, isReadByPlugin } from './target-variables.js';
 
 function connectionType(written: Value, session: Session): string {
   const name = written === 'smart' ? 'ssh' : shortName(existingPlugin('connection', written, session));
@@ -92,10 +94,18 @@ class TargetReader {
     return firstVariable(this.scope, this.#takeNames(names)) ?? (keyword && settingOf(draft, keyword));
   }
 
+  /** Unlike the others, a variable that chooses a plugin, or whether to use one, cannot be omitted. */
+  #choice(name: string, keyword: SettingName): Value | undefined {
+    const slot = this.#unread.includes(name) ? this.scope.slot(name) : undefined;
+    const value = slot instanceof Lazy ? withoutSecrets(finalize(slot)) : undefined;
+    if (value === OMIT || value === null) throw new VarforgeError('type', `'${name}' has no value`, { subject: name });
+    return this.#take([name], keyword);
+  }
+
   /** It may be a secret. */
   type(): Value {
     const { session } = this.scope.place;
-    const written = this.#take(['ansible_connection'], 'connection') ?? session.project.config.get('DEFAULT_TRANSPORT');
+    const written = this.#choice('ansible_connection', 'connection') ?? session.project.config.get('DEFAULT_TRANSPORT');
     return keepingSecret(written, (value) => connectionType(value, session)) as Value;
   }
 
@@ -119,9 +129,9 @@ class TargetReader {
 
   become(): Target['become'] {
     const { config } = this.scope.place.session.project;
-    const wanted = this.#take(['ansible_become'], 'become') ?? config.get('DEFAULT_BECOME');
+    const wanted = this.#choice('ansible_become', 'become') ?? config.get('DEFAULT_BECOME');
     if (!asBoolean(revealed(wanted), 'become')) return undefined;
-    const written = this.#take(['ansible_become_method'], 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
+    const written = this.#choice('ansible_become_method', 'become_method') ?? config.get('DEFAULT_BECOME_METHOD');
     const method = lastPart(existingPlugin('become', revealed(written), this.scope.place.session));
     const user =
       this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ??
@@ -133,6 +143,7 @@ class TargetReader {
   /** One that Ansible would not read for this task is left out if it has no value. */
   others(type: string, becomes: boolean): Dict | undefined {
     const proviso = this.scope.provisoFor(undefined);
+    const isDelegated = this.scope !== this.draft.scope;
     let variables: Dict | undefined;
     for (const name of this.#unread) {
       const value = presumed(
@@ -145,18 +156,14 @@ class TargetReader {
           mergeNeeds(proviso, value.needs)
             .slice(proviso.length)
             .some((need) => !('key' in need));
-        if (awaitsRun || isRead(name, type, becomes)) throw value;
+        const isEvaluated = isReadByPlugin(name, type, becomes) || (!isDelegated && isAlwaysEvaluated(name));
+        if (value instanceof UnknownValue ? awaitsRun || isNeeded(name, type, becomes) : isEvaluated) throw value;
       } else if (value !== undefined) {
         variables = (variables ?? new Dict()).set(name, isPasswordVariable(name) ? asSecret(value) : value);
       }
     }
     return variables;
   }
-}
-
-function isRead(name: string, type: string, becomes: boolean): boolean {
-  if (/^ansible_(?:become|sudo|su)_/.test(name)) return becomes || isPasswordVariable(name);
-  return name.startsWith(`ansible_${type}_`) || /^ansible_(?:password|private_key_file|timeout)$/.test(name);
 }
 
 /** As a task's variables show it, for which even `remote_user` is templated for the task's own host. */

@@ -21,6 +21,8 @@ export interface Position {
   readonly role: object | undefined;
   /** How many blocks lie around it. One with `always`, an import and an include count as two. */
   readonly nesting: number;
+  /** In the `rescue` of a block that nothing lies around: the `nesting` of its own tasks. */
+  readonly outermostRescue?: number | undefined;
 }
 
 /** One batch of hosts going through one play together. */

@@ -7,7 +7,9 @@ import { addProviso } from '../../eval/session.js';
 import { HostFacts } from '../../hosts/host-facts.js';
 import type { Task } from '../../project/playbook/nodes.js';
 import { toText } from '../../python/text.js';
+import { applyEffect } from '../effects.js';
 import { Invocation } from '../invocation.js';
+import { anythingMayBeSet } from '../outcome.js';
 import { previewPayload, skippedPreview } from '../payload-preview.js';
 import type { Walk } from '../run.js';
 import { type Batch, beginStep, hostOf, type Position } from './batch.js';
@@ -32,6 +34,21 @@ function halt(affected: Affected, how: Halt, extent: object): void {
   for (const [runner, needs] of affected) {
     if (needs.length > 0) runner.beginDoubt(extent, needs);
     else runner.halt = how;
+  }
+}
+
+/** A host that ends in a block or an include of the outermost `rescue` runs no later play (end-deep-in-a-rescue). */
+function end(
+  { run, scopes, forcesHandlers }: Batch,
+  affected: Affected,
+  { nesting, outermostRescue = nesting }: Position,
+): void {
+  halt(affected, 'ended', scopes);
+  if (nesting <= outermostRescue || forcesHandlers) return;
+  for (const [runner, needs] of affected) {
+    if (runner.waitsAt) continue;
+    if (needs.length === 0) runner.isOut = true;
+    else applyEffect(anythingMayBeSet(needs), [runner.name], run);
   }
 }
 
@@ -65,8 +82,8 @@ const ACTIONS = new Map<string, MetaAction>(
       walk: (batch, affected, position) => flushHandlers(batch, [...affected.keys()], position, affected),
     },
     end_host: {
-      act(batch, affected) {
-        halt(affected, 'ended', batch.scopes);
+      act(batch, affected, position) {
+        end(batch, affected, position);
         batch.rosterChanged();
       },
     },
@@ -76,12 +93,15 @@ const ACTIONS = new Map<string, MetaAction>(
         halt(affected, 'role-ended', role);
       },
     },
-    end_batch: { isCollective: true, act: (batch, affected) => halt(forAll(batch, affected), 'ended', batch.scopes) },
+    end_batch: {
+      isCollective: true,
+      act: (batch, affected, position) => end(batch, forAll(batch, affected), position),
+    },
     end_play: {
       isCollective: true,
-      act(batch, affected) {
+      act(batch, affected, position) {
         const [needs] = affected.values();
-        halt(forAll(batch, affected), 'ended', batch.scopes);
+        end(batch, forAll(batch, affected), position);
         if (needs?.length === 0) batch.stop = 'play';
         else if (needs) for (const runner of batch.everyone.values()) runner.beginDoubt(batch.scopes, needs);
       },

@@ -89,7 +89,12 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
       if (needs.length > 0 && !isFailing(runner)) doubts.set(runner, needs);
       runner.endDoubt(extent);
     }
-    yield* walkRescue(batch, block, runners, position);
+    yield* walkRescue(
+      batch,
+      block,
+      runners,
+      outer.nesting === 0 ? { ...position, outermostRescue: nesting } : position,
+    );
     yield* exploreRescue(batch, block, doubts, position);
   }
   if (block.always.length === 0) return;
