@@ -3,7 +3,7 @@ import { OMIT } from '../formats/omit.js';
 import { Secret } from '../formats/source-values.js';
 import { NO_ELSE } from '../jinja/runtime/undefined.js';
 import { Dict } from '../python/dict.js';
-import { typeError } from '../python/errors.js';
+import { typeError, unsupported } from '../python/errors.js';
 import { Lazy, resolved, type Slot, slotsOf } from '../python/lazy.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';
@@ -56,7 +56,9 @@ function finalizeDict(dict: Dict): Dict {
   dict.forEach((slot, key) => {
     const member = finalize(slot);
     isUnchanged &&= member === slot && member !== OMIT;
-    if (member !== OMIT) finalized.set(key, member);
+    if (member === OMIT) return;
+    if (key === OMIT) throw unsupported('omit as the key of a value');
+    finalized.set(key, member);
   });
   spend(1 + (finalized.size >> 2));
   return isUnchanged ? dict : finalized;
@@ -64,8 +66,8 @@ function finalizeDict(dict: Dict): Dict {
 
 function holdsOnlyScalars(dict: Dict): boolean {
   let onlyScalars = true;
-  dict.forEach((slot) => {
-    onlyScalars &&= typeof slot !== 'object';
+  dict.forEach((slot, key) => {
+    onlyScalars &&= typeof slot !== 'object' && key !== OMIT;
   });
   spend(STEPS_OF_A_CONTAINER + (dict.size >> 2));
   return onlyScalars;

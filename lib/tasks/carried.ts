@@ -2,7 +2,7 @@ import { mergeNeeds, NO_NEEDS } from '../diagnostics/unknown.js';
 import { Layer, type Tier } from '../eval/layers.js';
 import { doubtTable } from '../eval/unknown/doubts.js';
 import { type Definitions, provisoOf, Unopened } from '../project/definitions.js';
-import type { Outcome } from './outcome.js';
+import { itemResult, type Outcome } from './outcome.js';
 import { ReturnedFacts } from './returned-facts.js';
 
 /** What the items of a loop set, for those after them. */
@@ -18,7 +18,8 @@ export class Carried {
     return this.#definitions.size === 0 ? beneath : [...beneath, new Layer('local', this.#definitions)];
   }
 
-  add({ effects, lostEffects, effectsIfReached = lostEffects ?? effects, result, invocation, proviso }: Outcome): void {
+  add(outcome: Outcome): void {
+    const { effects, lostEffects, effectsIfReached = lostEffects ?? effects, invocation, proviso } = outcome;
     const { register } = invocation.step.task;
     for (const effect of effectsIfReached) {
       if (effect.kind === 'define')
@@ -33,6 +34,6 @@ export class Carried {
           new Unopened(mergeNeeds(this.#proviso?.provisoFor(undefined) ?? NO_NEEDS, open)),
         );
     }
-    if (register !== undefined) this.#definitions.set(register, { raw: result, isData: true, proviso });
+    if (register !== undefined) this.#definitions.set(register, { raw: itemResult(outcome), isData: true, proviso });
   }
 }

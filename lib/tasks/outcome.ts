@@ -1,6 +1,8 @@
 import type { Need } from '../diagnostics/unknown.js';
 import { NO_NEEDS } from '../diagnostics/unknown.js';
+import { Unknown } from '../formats/source-values.js';
 import type { Definitions } from '../project/definitions.js';
+import { Dict } from '../python/dict.js';
 import type { Effect } from './effects.js';
 import type { Arguments } from './fields/arguments.js';
 import type { Invocation } from './invocation.js';
@@ -47,6 +49,12 @@ export function outcomeOf(
     args: undefined,
     loopVariables: undefined,
   };
+}
+
+/** The result with its loop's variables, as later items and `register` get it. */
+export function itemResult({ result, loopVariables }: Outcome): Dict | Unknown {
+  if (result instanceof Unknown) return result;
+  return result.copy().update(new Dict([...(loopVariables ?? [])].map(([name, { raw }]) => [name, raw])));
 }
 
 function hasFailed({ failed }: Outcome): boolean {

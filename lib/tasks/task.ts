@@ -25,7 +25,7 @@ import {
 import { loggableNeeds } from './fields/no-log.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
 import { failedBy, faultInLabel, templatedLabel } from './loop-faults.js';
-import { lastFailure, type Outcome } from './outcome.js';
+import { itemResult, lastFailure, type Outcome } from './outcome.js';
 import { perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
@@ -49,11 +49,6 @@ const PLAIN_LOOP: LoopControl = {
 
 function single(outcome: Outcome): TaskOutcome {
   return { invocations: [outcome], result: () => outcome.result };
-}
-
-function itemResult({ result, loopVariables }: Outcome): Dict | Unknown {
-  if (result instanceof Unknown) return result;
-  return result.copy().update(new Dict([...(loopVariables ?? [])].map(([name, { raw }]) => [name, raw])));
 }
 
 function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
@@ -166,11 +161,11 @@ function* runItems(
       item: { value, index },
     };
     const outcome = yield* carryOut(step, options, looksAhead ? following(index) : undefined);
+    outcome.loopVariables = variables;
     carried.add(outcome);
     const scope = (): Scope => outcome.invocation.draft.scope.with(...carried.tiers, new Layer('local', variables));
     const fault = label && (yield* evaluate(step, host, `label ${index}`, () => faultInLabel(task, label, scope())));
     if (fault && fault.code !== 'undefined') return endedBy(fault, [...invocations, outcome]);
-    outcome.loopVariables = variables;
     invocations.push(fault ? failedBy(outcome, fault) : outcome);
     if (fault) carried.add(invocations.at(-1) as Outcome);
     if (!task.loop?.control.has('break_when')) continue;

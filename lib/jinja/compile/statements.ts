@@ -1,4 +1,5 @@
 import { VarforgeError } from '../../diagnostics/errors.js';
+import { unsupported } from '../../python/errors.js';
 import { isTruthy } from '../../python/protocols.js';
 import { Undefined, type Value } from '../../python/values.js';
 import { compileStored } from '../preview/expressions.js';
@@ -108,7 +109,17 @@ function compileOutput(node: Expression, tags: Statement['tags'], scope: Lexical
   const write = scope.unit.previewed && tags ? compilePreviewedWrite(node, tags, scope) : compileWrite(node, scope);
   // After `extends`, only the parent writes to the page.
   if (scope.beyond('loop', 'with').kind !== 'template' || !scope.unit.mayExtend) return write;
-  return (frame, output) => (frame.page.parent ? undefined : write(frame, output));
+  return (frame, output) => {
+    if (!frame.page.parent) return write(frame, output);
+    // Jinja does write this one, from a body that it has left out.
+    if (isFilterBlock(node))
+      throw unsupported("a 'filter' section outside the blocks of a template that extends another");
+    return undefined;
+  };
+}
+
+function isFilterBlock(node: Expression): boolean {
+  return 'input' in node ? isFilterBlock(node.input) : node.typename === 'Capture';
 }
 
 function compileWrite(node: Expression, scope: LexicalScope): Execute {

@@ -112,6 +112,7 @@ function settingsWithin(outer: Inherited['settings'], mapping: Dict): Inherited[
 /** Adds a mapping's keywords, all but `vars`, whose rank depends on what the mapping is. */
 export function inherit(outer: Inherited, mapping: Dict): Inherited {
   const collections = writtenList(mapping, 'collections').flatMap(({ value }) => writtenText(value) ?? []);
+  if (mapping.get('tags') === null) throw wrongShape("'tags'", 'a list or text', null, sourceOfKey(mapping, 'tags'));
   const moduleDefaults = writtenList(mapping, 'module_defaults');
   for (const { value, source } of moduleDefaults)
     if (!(value instanceof Dict)) throw wrongShape('module_defaults', 'a dictionary', value, source);

@@ -18,7 +18,7 @@ import { mainTasks, type Node, sequence, type Task } from './nodes.js';
 import type { Play, PlayRole } from './play.js';
 import { loadRole, mentionOf, type Role, type RoleLoading } from './role.js';
 import { findRole } from './role-search.js';
-import { mappingsIn, type Written, written, writtenList } from './shapes.js';
+import { mappingsIn, type Written, written, writtenList, wrongShape } from './shapes.js';
 import { implicitTask, isInclude, parseTask, unopenedTask } from './task.js';
 import { findTaskFile, type TaskSearch } from './task-search.js';
 
@@ -71,7 +71,13 @@ export class TaskLoader {
     return new TaskLoader(this.loading, this.play, HANDLER_KEYWORDS);
   }
 
+  /** Those of a play or a file, where a dash with nothing after it is passed over (empty-entry-among-tasks). */
   tasks(list: Written | undefined, inherited: Inherited): Node[] {
+    const value = Array.isArray(list?.value) ? list.value.filter((entry) => entry !== null) : list?.value;
+    return this.#nodes({ value: value ?? null, source: list?.source }, inherited);
+  }
+
+  #nodes(list: Written | undefined, inherited: Inherited): Node[] {
     return mappingsIn(list, 'task').flatMap((mapping) =>
       unlessFaulty(this.loading, () => this.#node(mapping, inherited)),
     );
@@ -187,7 +193,10 @@ export class TaskLoader {
   #block(mapping: LocatedDict, outer: Inherited): Node {
     checkKeywords(mapping, BLOCK_KEYWORDS, 'a block');
     const inherited = inheritBlock(outer, mapping);
-    const part = (keyword: string): Node[] => this.tasks(written(mapping, keyword), inherited);
+    const part = (keyword: string): Node[] => {
+      if (mapping.get(keyword) === null) throw wrongShape(`'${keyword}'`, 'a list', null, mapping.sourceOf(keyword));
+      return this.#nodes(written(mapping, keyword), inherited);
+    };
     const block = { kind: 'block', tasks: part('block'), rescue: part('rescue'), always: part('always') } as const;
     if (writtenList(mapping, 'block').length > 0 || block.rescue.length + block.always.length === 0) return block;
     throw new VarforgeError('syntax', "'rescue' and 'always' need a 'block' with tasks", { source: mapping.source });
