@@ -44,6 +44,8 @@ export interface Batch {
   readonly maxFailPercentage: number | undefined;
   /** The hosts whose failure counts towards that. One that had more to run does not (max-fail-percentage). */
   readonly countedFailures: Set<Runner>;
+  /** Whether hosts go on although it is passed, since their last failure was ignored. */
+  hasSpared: boolean;
   /** Set where the play ends early, and by `playbook` where no later play runs either. */
   stop: 'play' | 'playbook' | undefined;
   /**

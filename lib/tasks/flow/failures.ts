@@ -95,7 +95,13 @@ const STOPS_MIDWAY = {
     'max_fail_percentage is passed while hosts have a rescue, an always or forced handlers left, of which Ansible runs only some, so the rest is provisional',
 } as const;
 
-export function checkFailPercentage(batch: Batch, position: Position, source: Source): void {
+/** @param spared Those whose failure of this task is ignored. They go on to the next (ignored-failure-outlasts-the-limit). */
+export function checkFailPercentage(
+  batch: Batch,
+  position: Position,
+  source: Source,
+  spared?: ReadonlySet<Runner>,
+): void {
   const { runners, maxFailPercentage, countedFailures } = batch;
   if (maxFailPercentage === undefined || (100 * countedFailures.size) / runners.length <= maxFailPercentage) return;
   const hasMoreToRun = (runner: Runner): boolean => {
@@ -104,10 +110,11 @@ export function checkFailPercentage(batch: Batch, position: Position, source: So
     const hasRescue = (halt === 'failing' && isRescuable) || position.isRescued || waitsAt?.isRescued === true;
     return hasRescue || hasMoreAfterFailing(batch, runner, position);
   };
+  batch.hasSpared = spared !== undefined;
   const unfinished = runners.find(hasMoreToRun);
   if (unfinished) doubtTheRest(batch, unfinished, position, { ...STOPS_MIDWAY, source });
   for (const runner of runners) {
-    if (runner.halt === undefined) failHost(batch, runner, runner.waitsAt ?? position);
+    if (runner.halt === undefined && !spared?.has(runner)) failHost(batch, runner, runner.waitsAt ?? position);
     if (runner.halt === 'failing') runner.isOut = true;
   }
   batch.rosterChanged();

@@ -85,6 +85,7 @@ export class PlayRun {
         asNumber(toText(value).replace('%', ''), 'max_fail_percentage'),
       ),
       countedFailures: new Set(),
+      hasSpared: false,
       stop: undefined,
       countedTwice: new Set(),
       walk: (nodes, hosts, inner) => walk(batch, nodes, hosts, inner),

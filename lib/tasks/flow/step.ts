@@ -56,6 +56,7 @@ class TaskStep {
   readonly #includes: Includes | undefined;
   /** Even this takes everyone under `any_errors_fatal` and `run_once` (ignored-loss-takes-everyone). */
   #hasIgnoredLoss = false;
+  #ignored: Set<Runner> | undefined;
 
   constructor(
     private readonly batch: Batch,
@@ -156,7 +157,10 @@ class TaskStep {
     if (!mishap) return;
     if (mishap.needs.length > 0) this.#noteDoubtfulFailure(runner, mishap);
     this.#hasIgnoredLoss ||= mishap.isIgnored && mishap.kind === 'unreachable' && mishap.needs.length === 0;
-    if (mishap.isIgnored) return;
+    if (mishap.isIgnored) {
+      this.#ignored = (this.#ignored ?? new Set()).add(runner);
+      return;
+    }
     // If the task was not to run after all, the host has not failed.
     const { proviso } = mishap.outcome.invocation;
     if (proviso.length > 0) this.#effects.push([{ kind: 'proviso', layer: 'set-fact', needs: proviso }, [runner.name]]);
@@ -216,8 +220,8 @@ class TaskStep {
       const isLost = this.#hasIgnoredLoss || [...culprits].some(({ halt }) => halt === 'unreachable');
       const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
       if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
-      checkFailPercentage(batch, position, task.source);
-    }
+      checkFailPercentage(batch, position, task.source, this.#ignored);
+    } else if (batch.hasSpared) checkFailPercentage(batch, position, step.task.source, this.#ignored);
     if (this.#includes) yield* this.#includes.follow();
   }
 }
