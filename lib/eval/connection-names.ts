@@ -4,7 +4,7 @@ const PLUGINS =
 
 const GENERAL =
   'connection|connection_user|host|port|user|password|pass|timeout|pipelining|become|private_key|private_key_file|' +
-  'private_key_passphrase|shell_type|shell_executable|module_compression|remote_tmp|network_os|host_key_checking|' +
+  'private_key_passphrase|shell_type|shell_executable|module_compression|remote_tmp|async_dir|network_os|host_key_checking|' +
   'scp_extra_args|sftp_extra_args|scp_executable|sftp_executable|scp_if_ssh|control_path|control_path_dir|' +
   'command_timeout|connect_timeout|sshpass_prompt';
 

@@ -27,5 +27,7 @@ export const configuredUser = perPlugin(
 export const configuredBecomeUser = perPlugin((method, config) => {
   const section = method === 'sudosu' ? 'sudo' : method;
   const places = `privilege_escalation.become_user ${section}_become_plugin.user $ANSIBLE_BECOME_USER $ANSIBLE_${section.toUpperCase()}_USER`;
-  return findOption(['text', method === 'runas' ? null : 'root', places], config).value ?? undefined;
+  return (
+    findOption(['text', method === 'runas' || method === 'ksu' ? null : 'root', places], config).value ?? undefined
+  );
 });

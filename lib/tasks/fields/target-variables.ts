@@ -6,7 +6,7 @@ const OF_EVERY_TASK = new RegExp(
     'become(?:_(?:user|method|password|pass|flags|exe))?|shell_(?:type|executable)|network_os|module_compression|' +
     'docker_extra_args)$',
 );
-const OF_EVERY_CONNECTION = /^ansible_(?:pipelining|remote_tmp|shell_type)$/;
+const OF_EVERY_CONNECTION = /^ansible_(?:pipelining|remote_tmp|async_dir|shell_type)$/;
 const OF_BECOME = /^ansible_(?:become|sudo|su)_/;
 
 /** Whether it is evaluated for any task that is not delegated, even an include. */

@@ -136,7 +136,7 @@ class TargetReader {
     const user =
       this.#take([`ansible_${method}_user`, 'ansible_become_user'], 'become_user') ??
       configuredBecomeUser(method, config);
-    if (user === undefined) throw new VarforgeError('type', "the become method 'runas' needs a become_user");
+    if (user === undefined) throw new VarforgeError('type', `the become method '${method}' needs a become_user`);
     return { method: holdsSecret(written) ? asSecret(method) : method, user: keepingSecret(user, toText) as Value };
   }
 
