@@ -20,6 +20,12 @@ export const configuredPort = perPlugin((type, config) => {
   return port === null ? undefined : BigInt(port);
 });
 
+/** A delegate that has no port variable gets this one, which beats the task's keyword (port-of-a-delegate). */
+export function delegatePort(connection: Value | undefined, config: AnsibleConfig): Value | undefined {
+  const port = connection === 'winrm' ? 5986 : config.get('DEFAULT_REMOTE_PORT');
+  return port === null ? undefined : BigInt(port);
+}
+
 export const configuredUser = perPlugin(
   (type, config) => config.get('DEFAULT_REMOTE_USER') ?? configuredOption(config, `connection ${type}`, 'remote_user'),
 );

@@ -20,7 +20,7 @@ import type { Value } from '../../python/values.js';
 import { Draft } from '../draft.js';
 import type { Connection, Target } from '../payload.js';
 import { asBoolean, asInteger, settingOf } from './keywords.js';
-import { configuredBecomeUser, configuredPort, configuredUser } from './target-settings.js';
+import { configuredBecomeUser, configuredPort, configuredUser, delegatePort } from './target-settings.js';
 import { isAlwaysEvaluated, isNeeded, isReadByPlugin } from './target-variables.js';
 
 function connectionType(written: Value, session: Session): string {
@@ -109,6 +109,14 @@ class TargetReader {
     return keepingSecret(written, (value) => connectionType(value, session)) as Value;
   }
 
+  #givenPort(): Value | undefined {
+    const { scope } = this;
+    if (scope === this.draft.scope || spellingsFor('ssh').port.some((name) => this.#unread.includes(name)))
+      return undefined;
+    // Ansible looks at the variable as it is written.
+    return delegatePort(scope.definition('ansible_connection')?.raw, scope.place.session.project.config);
+  }
+
   connection(shownType: Value, name: Value, draftOfUser?: Draft): Connection {
     const type = toText(revealed(shownType));
     if (type === 'local') return { type: shownType };
@@ -117,7 +125,8 @@ class TargetReader {
     // Alone of the keywords, `remote_user` is templated for the delegate (delegate-remote-user).
     const ofUser =
       draftOfUser ?? (this.scope === this.draft.scope ? this.draft : new Draft(this.draft.task, this.scope));
-    const port = this.#take(names.port, 'port') ?? configuredPort(type, config);
+    const given = this.#givenPort();
+    const port = this.#take(names.port) ?? given ?? settingOf(this.draft, 'port') ?? configuredPort(type, config);
     this.addressNames = this.#takeNames(names.host);
     return {
       type: shownType,
