@@ -82,11 +82,12 @@ export function variablesIn(mapping: Dict): ReadonlyDefinitions {
   return definitionsOf(variables);
 }
 
-export function withVariables(
-  outer: Inherited,
-  kind: ScopedVariables['kind'],
-  definitions: ReadonlyDefinitions,
-): Inherited {
+/** Ansible drops these from the `vars` of a task or a block (variables-called-tags-or-when). */
+const IGNORED_NAMES = ['tags', 'when'];
+
+export function withVariables(outer: Inherited, kind: ScopedVariables['kind'], own: ReadonlyDefinitions): Inherited {
+  const hasIgnored = kind !== 'include-params' && IGNORED_NAMES.some((name) => own.has(name));
+  const definitions = hasIgnored ? new Map([...own].filter(([name]) => !IGNORED_NAMES.includes(name))) : own;
   return definitions.size === 0 ? outer : changed(outer, { variables: [...outer.variables, { kind, definitions }] });
 }
 

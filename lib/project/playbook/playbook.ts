@@ -10,6 +10,7 @@ import type { Value } from '../../python/values.js';
 import { findCollection, splitQualifiedName } from '../collections.js';
 import type { ReadonlyDefinitions } from '../definitions.js';
 import { shortName } from './action.js';
+import { takeTags } from './imported-tags.js';
 import { conditionsIn, type Inherited, inherit, nothingInherited, variablesIn, withVariables } from './inheritance.js';
 import { checkKeywords, PLAY_KEYWORDS } from './keywords.js';
 import type { Node, Task } from './nodes.js';
@@ -128,12 +129,16 @@ function loadPlay(loading: Loading, mapping: LocatedDict, outer: Inherited, impo
     throw new VarforgeError('syntax', "the play has no 'hosts'", { source });
   // `user` is the old name of `remote_user`.
   const oldUser = new LocatedDict(source).setAt('remote_user', mapping.get('user') ?? null, source);
+  const tables = [variablesIn(mapping), ...importers.variables];
+  const { variables, tags } = importers.source
+    ? takeTags(tables, mapping.has('tags'))
+    : { variables: tables, tags: [] };
   const play: Play = {
     source,
     mapping,
     folder: outer.folders[0] as string,
-    variables: [variablesIn(mapping), ...importers.variables],
-    inherited: inherit(inherit(outer, oldUser), mapping),
+    variables,
+    inherited: inherit(inherit({ ...outer, tags: [...outer.tags, ...tags] }, oldUser), mapping),
     roles: [],
     handlers: [],
     sections: [],
