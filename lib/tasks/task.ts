@@ -25,7 +25,7 @@ import {
 import { loggableNeeds } from './fields/no-log.js';
 import { Invocation, type InvocationOptions } from './invocation.js';
 import { failedBy, faultInLabel, templatedLabel } from './loop-faults.js';
-import { itemResult, lastFailure, type Outcome } from './outcome.js';
+import { hasFailedLate, itemResult, lastFailure, type Outcome } from './outcome.js';
 import { perform } from './perform.js';
 import { type Maybe, says } from './result-conditions.js';
 import type { Step, Walk } from './run.js';
@@ -66,6 +66,10 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   const summary = Dict.of({ results, skipped });
   for (const key of ['failed', 'unreachable']) if (any(key)) summary.set(key, true);
   const msg = any('failed') ? 'One or more items failed' : skipped ? 'All items skipped' : 'All items completed';
+  // The last word on an item that changes the inventory is its own `failed_when` (late-verdict-on-an-item).
+  for (const [index, { changedEarly, failedWhen }] of invocations.entries())
+    if (changedEarly !== undefined && failedWhen === false && !hasFailedLate(invocations[index] as Outcome))
+      (results[index] as Dict).set('failed', false);
   return summary.set('msg', msg).set('changed', any('changed'));
 }
 

@@ -62,7 +62,8 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
   batch.rosterChanged();
   const lost = [...culprits].filter(({ halt }) => halt === 'unreachable');
   for (const runner of lost) batch.countedTwice.add(runner);
-  if (!position.isRescued && lost.length === 0) batch.stop = 'playbook';
+  const allFail = [...culprits].every(({ halt }) => halt === 'failing');
+  if (!position.isRescued && allFail) batch.stop = 'playbook';
 }
 
 /**

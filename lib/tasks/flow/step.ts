@@ -12,7 +12,7 @@ import { flagAsWritten, flagOf } from '../fields/keywords.js';
 import { applyNoLog } from '../fields/no-log.js';
 import type { Invocation } from '../invocation.js';
 import { Blocked } from '../live/questions.js';
-import { anythingMayBeSet, type Outcome } from '../outcome.js';
+import { anythingMayBeSet, hasFailedLate, type Outcome } from '../outcome.js';
 import { type Mishap, mishapOf } from '../recap.js';
 import { type Step, type Walk, withoutPause } from '../run.js';
 import { runTask, type TaskOutcome } from '../task.js';
@@ -57,6 +57,8 @@ class TaskStep {
   /** Even this takes everyone under `any_errors_fatal` and `run_once` (ignored-loss-takes-everyone). */
   #hasIgnoredLoss = false;
   #ignored: Set<Runner> | undefined;
+  /** These go on, but take the others along as a failure would (late-failure-takes-the-others). */
+  readonly #failedLate: Runner[] = [];
 
   constructor(
     private readonly batch: Batch,
@@ -154,7 +156,11 @@ class TaskStep {
     if (this.position.rescued && this.step.run.policy.onFailure === 'halt')
       for (const { invocation } of outcome.invocations)
         runner.beginDoubt(this.position.rescued, needsOfGuard(invocation));
-    if (!mishap) return;
+    if (!mishap) {
+      if (this.step.run.policy.onFailure === 'halt' && outcome.invocations.some(hasFailedLate))
+        this.#failedLate.push(runner);
+      return;
+    }
     if (mishap.needs.length > 0) this.#noteDoubtfulFailure(runner, mishap);
     this.#hasIgnoredLoss ||= mishap.isIgnored && mishap.kind === 'unreachable' && mishap.needs.length === 0;
     if (mishap.isIgnored) {
@@ -212,11 +218,11 @@ class TaskStep {
       failHost(batch, runner, position);
       failWithTheOne(batch, others ?? [], position);
     }
-    if (this.#failures.length > 0 || this.#hasIgnoredLoss) {
+    if (this.#failures.length + this.#failedLate.length > 0 || this.#hasIgnoredLoss) {
       const { task, run } = step;
       const endsAll =
         flagAsWritten(task, 'any_errors_fatal') ?? run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
-      const culprits = new Set(this.#failures.map(({ runner }) => runner));
+      const culprits = new Set([...this.#failures.map(({ runner }) => runner), ...this.#failedLate]);
       const isLost = this.#hasIgnoredLoss || [...culprits].some(({ halt }) => halt === 'unreachable');
       const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
       if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
