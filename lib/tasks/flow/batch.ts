@@ -35,8 +35,8 @@ export interface Batch {
   readonly runners: readonly Runner[];
   /** The hosts from `add_host`, which join the play's lists but run none of its tasks, and what further ones depend on. */
   readonly added: { readonly names: Set<string>; needs: readonly Need[] };
-  /** The hosts whose errors have been cleared. The play's lists stay without them. */
-  readonly cleared: Set<Runner>;
+  /** The hosts that no longer count as failed, but that the play's lists stay without. */
+  readonly unlisted: Set<Runner>;
   readonly notifications: Notifications;
   /** For each role's identity, the hosts that have run a task of it, with what that depends on. */
   readonly roleWork: Map<string, Map<Runner, readonly Need[]>>;

@@ -29,7 +29,7 @@ export function clearHostErrors(batch: Batch, position: Position, source: Source
     }
     if (runner.halt !== undefined) runner.halt = isOver ? 'ended' : undefined;
     runner.isOut = false;
-    batch.cleared.add(runner);
+    batch.unlisted.add(runner);
   }
   batch.countedFailures.clear();
   batch.rosterChanged();

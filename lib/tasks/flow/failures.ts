@@ -69,11 +69,13 @@ export function failEveryone(batch: Batch, position: Position, culprits: Readonl
 /**
  * `run_once`: the other hosts fail twice, once with the host that ran it and once as under `any_errors_fatal`. So they
  * miss the `rescue`, or else the `always`, of the task's own block (run-once-fails-in-nested-blocks).
+ * @param isFatal A template under `ignore_errors` spares them the second time (run-once-fails-under-a-template).
  */
-export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position): void {
+export function failWithTheOne(batch: Batch, others: readonly Runner[], position: Position, isFatal: boolean): void {
   for (const runner of others) {
-    takeAlong(batch, runner, position, 2);
-    countOut(batch, runner);
+    takeAlong(batch, runner, position, isFatal ? 2 : 1);
+    if (isFatal) countOut(batch, runner);
+    else batch.unlisted.add(runner);
   }
   if (others.length > 0) batch.rosterChanged();
 }

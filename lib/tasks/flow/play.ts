@@ -77,7 +77,7 @@ export class PlayRun {
     const batch: Batch = {
       ...{ run, loading, scopes, everyone, runners },
       added: { names: new Set(), needs: NO_NEEDS },
-      cleared: new Set(),
+      unlisted: new Set(),
       notifications: new Notifications(scopes),
       roleWork: new Map(),
       forcesHandlers: this.#forcesHandlers(),

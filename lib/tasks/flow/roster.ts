@@ -29,16 +29,16 @@ export class PlayRoster {
     for (const runner of members) runner.onChange = forget;
   }
 
-  of(batch: readonly Runner[], { added, cleared, countedFailures }: Partial<Batch> = {}): Roster {
+  of(batch: readonly Runner[], { added, unlisted, countedFailures }: Partial<Batch> = {}): Roster {
     const { members } = this;
-    const isIn = (runner: Runner): boolean => !runner.isOut && runner.halt !== 'ended' && !cleared?.has(runner);
+    const isIn = (runner: Runner): boolean => !runner.isOut && runner.halt !== 'ended' && !unlisted?.has(runner);
     const present = (runners: readonly Runner[], needs: readonly Need[]): Value =>
       listOf(runners.filter(isIn), mergeAllNeeds([needs, ...runners.map((runner) => runner.doubtOf(this.play))]));
     const joined = (): readonly Runner[] =>
       added?.names.size ? [...new Set([...members, ...Array.from(added.names, this.runnerOf)])] : members;
     const joinedNeeds = mergeNeeds(this.needs, added?.needs ?? NO_NEEDS);
     const shared = (name: 'all' | 'remaining', make: () => Value) => (): Value => {
-      if (added?.names.size || added?.needs.length || cleared?.size) return make();
+      if (added?.names.size || added?.needs.length || unlisted?.size) return make();
       this.#shared[name] ??= make();
       return this.#shared[name];
     };

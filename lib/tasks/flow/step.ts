@@ -81,11 +81,12 @@ class TaskStep {
       for (const runner of runners) this.#note(runner, reports.get(runner.name) as Report);
       return;
     }
-    for (const runner of runners) {
-      const observer = listener.observerFor?.(step.task, runner.name);
-      const outcome = observed(fleet.session, observer, () => withoutPause(task(runner)));
-      this.#note(runner, this.#report(runner, outcome, receivers));
-    }
+    const run = (runner: Runner): TaskOutcome =>
+      observed(fleet.session, listener.observerFor?.(step.task, runner.name), () => withoutPause(task(runner)));
+    // Noting an include loads its role, whose variables the next host must not see yet (public-role-for-several-hosts).
+    const ahead = this.#includes && runners.map(run);
+    for (const [index, runner] of runners.entries())
+      this.#note(runner, this.#report(runner, ahead?.[index] ?? run(runner), receivers));
   }
 
   *#awaited(runner: Runner, task: Walk<TaskOutcome>, receivers: readonly string[] | undefined): Walk<Report> {
@@ -216,7 +217,7 @@ class TaskStep {
       if (runner.halt === 'unreachable') continue;
       if (position.isRescued) describeFailure(batch, invocation, result, this.first);
       failHost(batch, runner, position);
-      failWithTheOne(batch, others ?? [], position);
+      failWithTheOne(batch, others ?? [], position, !flagAsWritten(step.task, 'ignore_errors'));
     }
     if (this.#failures.length + this.#failedLate.length > 0 || this.#hasIgnoredLoss) {
       const { task, run } = step;
