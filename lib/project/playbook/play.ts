@@ -23,8 +23,10 @@ export interface Play {
   /** Its `vars`, then those of the imports that led to it, then the answers to its prompts. */
   readonly variables: ReadonlyDefinitions[];
   readonly inherited: Inherited;
-  /** Grows while the play runs, as roles are included. */
+  /** Grows while a batch runs, as roles are included. */
   readonly roles: PlayRole[];
+  /** Those that earlier batches included, by identity. */
+  readonly formerRoles: Map<string, Role>;
   /** In running order, and grouped as written: of two equal names, the first in the last group is notified. */
   readonly handlers: Task[][];
   /** `pre_tasks`, then `roles` with `tasks`, then `post_tasks`. Handlers run after each. */

@@ -55,6 +55,7 @@ function orUnopenedPlay(name: string, folder: string, source: Source, load: () =
         variables: [],
         inherited,
         roles: [],
+        formerRoles: new Map(),
         handlers: [],
         sections: [[], [task], []],
       }),
@@ -140,6 +141,7 @@ function loadPlay(loading: Loading, mapping: LocatedDict, outer: Inherited, impo
     variables,
     inherited: inherit(inherit({ ...outer, tags: [...outer.tags, ...tags] }, oldUser), mapping),
     roles: [],
+    formerRoles: new Map(),
     handlers: [],
     sections: [],
   };

@@ -51,8 +51,14 @@ export class PlayRun {
       runner.beginDoubt(scopes, batches.length > 1 ? needs : (members.get(runner.name) ?? NO_NEEDS));
 
     let stop: Batch['stop'];
-    for (const runners of batches)
-      stop ??= yield* this.#runBatch(runners, roster, {
+    const { roles, formerRoles, handlers } = scopes.play;
+    const [roleCount, handlerCount] = [roles.length, handlers.length];
+    for (const runners of batches) {
+      if (stop !== undefined) break;
+      // Each batch starts from the play as it is written (included-role-lasts-for-its-batch).
+      for (const { role } of roles.splice(roleCount)) formerRoles.set(role.identity, role);
+      handlers.splice(handlerCount);
+      stop = yield* this.#runBatch(runners, roster, {
         path: String(index),
         isRescued: false,
         hasAlways: false,
@@ -60,6 +66,7 @@ export class PlayRun {
         role: undefined,
         nesting: 0,
       });
+    }
     for (const runner of this.everyone.values()) runner.endDoubt(scopes);
     return stop !== 'playbook';
   }

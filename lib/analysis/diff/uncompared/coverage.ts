@@ -27,7 +27,7 @@ export class Coverage {
     this.spots = [...blindSpots.byTask.values()];
     this.paths = new Set([...pathsRead, ...sent.paths].flatMap((path) => [path, files.realPath(path)]));
     const named = [
-      ...plays.flatMap(({ roles }) => roles.map(({ role }) => role)),
+      ...plays.flatMap(({ roles, formerRoles }) => [...formerRoles.values(), ...roles.map(({ role }) => role)]),
       ...this.spots.flatMap(({ task }) => task.inherited.roleUse?.role ?? []),
     ];
     this.roles = [...new Set([...new Set(named)].flatMap((role) => [role, ...allDependencies(role)]))];
