@@ -192,6 +192,17 @@ describe('what is not compared', () => {
     expect(uncompared).toMatchObject([{ path: 'services/a.env', hosts: ['a', 'b'] }]);
   });
 
+  it('lists a new version of a role that only an earlier batch includes', async () => {
+    const site = `${playOf(`{include_role: {name: app}, when: "inventory_hostname == 'a'"}`)}  serial: 1\n`;
+    const files = {
+      'site.yml': site,
+      'roles/app/defaults/main.yml': 'v: 1\n',
+      'requirements.yml': before['requirements.yml'],
+    };
+    const { uncompared } = await diff(files, { 'requirements.yml': ['"1"', '"2"'] });
+    expect(uncompared).toMatchObject([{ path: 'requirements.yml', reason: expect.stringContaining('role app') }]);
+  });
+
   it('is silent on what reaches no host', async () => {
     // The include that is not walked could use any module.
     const site = before['site.yml'].replace(/.*include_role.*\n/, '');
