@@ -105,7 +105,7 @@ export function runTurns(
 function compileTurns(node: StatementOf<'For'>, scope: LexicalScope): RunLoop {
   const parts = compileLoopParts(node, scope);
   return (frame, output, source, depth, recurse) => {
-    const members = iterate(defined(source));
+    const members = iterate(frame.render.fetchedMembers(defined(source)));
     const accepts = (member: Value): boolean => {
       parts.bindForTest(frame, member);
       return isTruthy(parts.test(frame));

@@ -43,7 +43,7 @@ function compileMacroBody({ name, parameters, body }: MacroDefinition, scope: Le
       for (const [index, slot] of slots.entries()) {
         if (declared[index] === undefined) frame.slots[slot] = (fallbacks[index] as Evaluate)(frame);
       }
-      return frame.render.capture((output) => write(frame, output));
+      return frame.render.captureCall('macro', (output) => write(frame, output));
     },
   };
 }

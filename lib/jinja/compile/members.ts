@@ -50,7 +50,7 @@ export function compileAttribute(node: ExpressionOf<'Attribute'>, scope: Lexical
     if (container instanceof Dict && !isDictMethod) member = container.get(name);
     else if (container instanceof Undefined) member = container;
     else member = attributeOf(container, name, frame);
-    return member === undefined ? missing(container, name) : member;
+    return frame.render.fetched(member === undefined ? missing(container, name) : member);
   };
 }
 
@@ -62,12 +62,12 @@ export function compileItem(node: ExpressionOf<'Item'>, scope: LexicalScope): Ev
   return (frame) => {
     const container = target(frame);
     const key = index(frame);
-    if (container instanceof Undefined) return container;
+    if (container instanceof Undefined) return frame.render.fetched(container);
     let member = getItem(container, key);
     if (member === undefined && typeof key === 'string') member = attributeOf(container, key, frame);
-    if (member !== undefined) return member;
+    if (member !== undefined) return frame.render.fetched(member);
     refuseFaultyMembers(key);
-    return missing(container, key);
+    return frame.render.fetched(missing(container, key));
   };
 }
 

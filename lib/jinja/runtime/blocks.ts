@@ -32,7 +32,7 @@ export class BlockReference extends RenderObject {
 
   override call(args: readonly Value[], keywords: Keywords | undefined): Value {
     if (args.length > 0 || keywords?.size) throw typeError(`the block '${this.name}' takes no arguments`);
-    return this.page.render.capture((output) => this.write(output));
+    return this.page.render.captureCall('block', (output) => this.write(output));
   }
 
   override attribute(name: string): Value | undefined {

@@ -1,5 +1,7 @@
 import { Signal } from '../../diagnostics/errors.js';
-import type { Value } from '../../python/values.js';
+import { refuseFaultyMembers } from '../../python/faulty-members.js';
+import { slotsOf } from '../../python/lazy.js';
+import { defined, type Value } from '../../python/values.js';
 import type { Context } from '../context.js';
 import type { Environment, Loader } from '../environment.js';
 import type { Previewing } from '../preview/previewing.js';
@@ -16,6 +18,9 @@ export class NeedsOwnership extends Signal {}
 
 /** One evaluation of a template, with all that it includes. */
 export class Render {
+  /** Whether the innermost call is that of a block, as with `super()`, and not that of a macro. */
+  #isInBlockCall = false;
+
   /** @param ownership Present if the template may change lists and dictionaries. */
   constructor(
     readonly context: Context,
@@ -26,7 +31,8 @@ export class Render {
   ) {}
 
   variable(name: string): Value | undefined {
-    return this.ownership ? this.ownership.variable(name, this.context) : this.context.variable(name);
+    const value = this.ownership ? this.ownership.variable(name, this.context) : this.context.variable(name);
+    return value === undefined ? value : this.fetched(value);
   }
 
   /** A value that may be changed in place, if this render changes any. */
@@ -43,6 +49,27 @@ export class Render {
     const output = this.newOutput();
     write(output);
     return output.result(this.environment);
+  }
+
+  captureCall(callee: 'block' | 'macro', write: (output: Output) => void): Value {
+    const outer = this.#isInBlockCall;
+    this.#isInBlockCall = callee === 'block';
+    try {
+      return this.capture(write);
+    } finally {
+      this.#isInBlockCall = outer;
+    }
+  }
+
+  /** A block that is called fails on an undefined member or variable at once (undefined-values-in-a-called-block). */
+  fetched(value: Value): Value {
+    return this.#isInBlockCall ? defined(value) : value;
+  }
+
+  /** The same for a loop's members, unless the template itself has listed them. */
+  fetchedMembers(source: Value): Value {
+    if (this.#isInBlockCall && Array.isArray(source) && slotsOf(source) !== source) refuseFaultyMembers(source);
+    return source;
   }
 }
 
