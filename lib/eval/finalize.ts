@@ -7,6 +7,7 @@ import { typeError, unsupported } from '../python/errors.js';
 import { Lazy, resolved, type Slot, slotsOf } from '../python/lazy.js';
 import { Range } from '../python/range.js';
 import { toText } from '../python/text.js';
+import { Tuple } from '../python/tuple.js';
 import { defined, type PyObject, type Value } from '../python/values.js';
 import { addMarks, hasMark, marked, SECRET, withoutMark } from './marks.js';
 
@@ -58,6 +59,7 @@ function finalizeDict(dict: Dict): Dict {
     isUnchanged &&= member === slot && member !== OMIT;
     if (member === OMIT) return;
     if (key === OMIT) throw unsupported('omit as the key of a value');
+    if (key instanceof Tuple) throw typeError('a tuple cannot be the key of a value');
     finalized.set(key, member);
   });
   spend(1 + (finalized.size >> 2));
@@ -67,7 +69,7 @@ function finalizeDict(dict: Dict): Dict {
 function holdsOnlyScalars(dict: Dict): boolean {
   let onlyScalars = true;
   dict.forEach((slot, key) => {
-    onlyScalars &&= typeof slot !== 'object' && key !== OMIT;
+    onlyScalars &&= typeof slot !== 'object' && typeof key !== 'object';
   });
   spend(STEPS_OF_A_CONTAINER + (dict.size >> 2));
   return onlyScalars;
