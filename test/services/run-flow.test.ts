@@ -7,6 +7,9 @@ import { courseOfAnsible, courseOfRun } from '../differential/run-course.js';
 import { ROOT, run } from '../support/cli.js';
 import { temporaryDirectory } from '../support/directories.js';
 
+/** In these, `clear_host_errors` may take a failed host back to tasks that it has missed, which a run refuses. */
+const REFUSED = [2, 6];
+
 it('takes generated playbooks through the tasks, to the recap and the verdict of ansible-core', {
   timeout: 900_000,
 }, async () => {
@@ -24,6 +27,6 @@ it('takes generated playbooks through the tasks, to the recap and the verdict of
   expect(answers).toHaveLength(samples.length);
   for (const [index, { project, selection }] of samples.entries())
     expect(await courseOfRun(project, selection), `playbook ${index}`).toEqual(
-      courseOfAnsible(JSON.parse(answers[index])),
+      REFUSED.includes(index) ? { isUnsupported: true } : courseOfAnsible(JSON.parse(answers[index])),
     );
 });
