@@ -118,6 +118,12 @@ export function overlaid(tables: readonly ReadonlyDefinitions[]): Definitions {
   return all;
 }
 
+/** `definitions` itself where it has none of the names. */
+export function withoutNames(definitions: ReadonlyDefinitions, names: readonly string[]): ReadonlyDefinitions {
+  if (!names.some((name) => definitions.has(name))) return definitions;
+  return new Map([...definitions].filter(([name]) => !names.includes(name)));
+}
+
 /** The same definitions, each with more said of it. */
 export function amended(definitions: ReadonlyDefinitions, amend: (definition: Definition) => Definition): Definitions {
   const copy: Definitions = definitions instanceof Unopened ? new Unopened(definitions.needs) : new Map();

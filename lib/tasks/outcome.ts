@@ -6,7 +6,7 @@ import { Dict } from '../python/dict.js';
 import type { Effect } from './effects.js';
 import type { Arguments } from './fields/arguments.js';
 import type { Invocation } from './invocation.js';
-import { type JudgedResult, says } from './result-conditions.js';
+import { type JudgedResult, reports } from './result-conditions.js';
 
 /** What came of one invocation. */
 export interface Outcome extends JudgedResult {
@@ -70,8 +70,8 @@ export function lastFailure(invocations: readonly Outcome[]): Outcome | undefine
 }
 
 /** The result of `add_host` or `group_by` may come to say `failed` when it is too late to fail its own host. */
-export function hasFailedLate({ changedEarly, failed, result }: Outcome): boolean {
-  return changedEarly !== undefined && !failed && !(result instanceof Unknown) && says(result, 'failed');
+export function hasFailedLate(outcome: Outcome): boolean {
+  return outcome.changedEarly !== undefined && !outcome.failed && reports(outcome, 'failed');
 }
 
 /** After tasks that cannot be seen, the host may have any variable, or be out of the run. */

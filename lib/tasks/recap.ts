@@ -11,7 +11,7 @@ import type { Value } from '../python/values.js';
 import { certainFlag, flagAsWritten } from './fields/keywords.js';
 import { hasNoLog } from './fields/no-log.js';
 import { lastFailure, type Outcome } from './outcome.js';
-import { type Maybe, says } from './result-conditions.js';
+import { type Maybe, reports } from './result-conditions.js';
 import type { Step } from './run.js';
 import type { TaskOutcome } from './task.js';
 
@@ -38,10 +38,6 @@ export interface Mishap {
   readonly isIgnored: boolean;
   /** What it would take to know whether it is ignored. */
   readonly needs: readonly Need[];
-}
-
-function reports({ result }: Outcome, key: string): boolean {
-  return !(result instanceof Unknown) && says(result, key);
 }
 
 function isLost(outcome: Outcome): boolean {

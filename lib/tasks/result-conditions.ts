@@ -36,6 +36,11 @@ export function says(result: Dict, key: string): boolean {
   return isTruthy(withoutSecrets(result.get(key) ?? false));
 }
 
+/** False for a result that is not known. */
+export function reports({ result }: Pick<JudgedResult, 'result'>, key: string): boolean {
+  return !(result instanceof Unknown) && says(result, key);
+}
+
 function withDefaults(given: Dict): Dict {
   const result = given.copy();
   const rc = result.get('rc');
@@ -128,7 +133,7 @@ function faultAsVerdict({ result }: Judge): true | undefined {
 function judgeAttempt(given: Dict | Unknown, draft: Draft, number: bigint | undefined): Attempt {
   const judge = new Judge(draft, given instanceof Unknown ? given : withDefaults(given));
   const { result } = judge;
-  const reported = (key: string): boolean => !(result instanceof Unknown) && says(result, key);
+  const reported = (key: string): boolean => reports({ result }, key);
   const isRetried = number !== undefined && !reported('unreachable');
   const isJudged = !reported('skipped') && !reported('unreachable');
   if (isRetried) judge.set('attempts', number);

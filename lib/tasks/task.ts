@@ -67,8 +67,8 @@ function loopResult(invocations: readonly Outcome[]): Dict | Unknown {
   for (const key of ['failed', 'unreachable']) if (any(key)) summary.set(key, true);
   const msg = any('failed') ? 'One or more items failed' : skipped ? 'All items skipped' : 'All items completed';
   // The last word on an item that changes the inventory is its own `failed_when` (late-verdict-on-an-item).
-  for (const [index, { changedEarly, failedWhen }] of invocations.entries())
-    if (changedEarly !== undefined && failedWhen === false && !hasFailedLate(invocations[index] as Outcome))
+  for (const [index, outcome] of invocations.entries())
+    if (outcome.changedEarly !== undefined && outcome.failedWhen === false && !hasFailedLate(outcome))
       (results[index] as Dict).set('failed', false);
   return summary.set('msg', msg).set('changed', any('changed'));
 }

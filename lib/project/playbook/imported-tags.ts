@@ -1,7 +1,7 @@
 // import_playbook takes a variable called `tags` for a list of tags, so no imported play has it (tags-among-imported-vars).
 import { VarforgeError } from '../../diagnostics/errors.js';
 import { writtenText } from '../../formats/source-values.js';
-import type { Definition, ReadonlyDefinitions } from '../definitions.js';
+import { type Definition, type ReadonlyDefinitions, withoutNames } from '../definitions.js';
 import type { Written } from './shapes.js';
 
 function asTags(definition: Definition | undefined): Written[] {
@@ -25,9 +25,7 @@ export function takeTags(
   const [own, innermost, ...outer] = tables.map((table) => table.get('tags'));
   const first = asTags(innermost ?? own);
   return {
-    variables: tables.map((table) =>
-      table.has('tags') ? new Map([...table].filter(([name]) => name !== 'tags')) : table,
-    ),
+    variables: tables.map((table) => withoutNames(table, ['tags'])),
     tags: [...(hasTags ? first : []), ...outer.flatMap(asTags)],
   };
 }

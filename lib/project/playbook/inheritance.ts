@@ -1,6 +1,6 @@
 import { sourceOfKey, writtenText } from '../../formats/source-values.js';
 import { Dict } from '../../python/dict.js';
-import { definitionsOf, NO_DEFINITIONS, type ReadonlyDefinitions } from '../definitions.js';
+import { definitionsOf, NO_DEFINITIONS, type ReadonlyDefinitions, withoutNames } from '../definitions.js';
 import { SETTING_TYPES, type SettingName, WHEN_EMPTY } from './keywords.js';
 import type { Role } from './role.js';
 import {
@@ -86,8 +86,7 @@ export function variablesIn(mapping: Dict): ReadonlyDefinitions {
 const IGNORED_NAMES = ['tags', 'when'];
 
 export function withVariables(outer: Inherited, kind: ScopedVariables['kind'], own: ReadonlyDefinitions): Inherited {
-  const hasIgnored = kind !== 'include-params' && IGNORED_NAMES.some((name) => own.has(name));
-  const definitions = hasIgnored ? new Map([...own].filter(([name]) => !IGNORED_NAMES.includes(name))) : own;
+  const definitions = kind === 'include-params' ? own : withoutNames(own, IGNORED_NAMES);
   return definitions.size === 0 ? outer : changed(outer, { variables: [...outer.variables, { kind, definitions }] });
 }
 

@@ -22,8 +22,7 @@ export const configuredPort = perPlugin((type, config) => {
 
 /** A delegate that has no port variable gets this one, which beats the task's keyword (port-of-a-delegate). */
 export function delegatePort(connection: Value | undefined, config: AnsibleConfig): Value | undefined {
-  const port = connection === 'winrm' ? 5986 : config.get('DEFAULT_REMOTE_PORT');
-  return port === null ? undefined : BigInt(port);
+  return configuredPort(connection === 'winrm' ? 'winrm' : 'ssh', config);
 }
 
 export const configuredUser = perPlugin(

@@ -1,3 +1,4 @@
+import type { Source } from '../../diagnostics/diagnostic.js';
 import type { Need } from '../../diagnostics/unknown.js';
 import type { PlayScopes } from '../../hosts/play-scopes.js';
 import type { Host } from '../../project/inventory/index.js';
@@ -65,6 +66,11 @@ export function hostOf({ run: { fleet } }: Batch, { name }: Runner): Host {
 export function beginStep({ run, scopes }: Batch, task: Task, { path, isRescued }: Position): Step {
   run.onStep?.(run.steps + 1);
   return { run, scopes, task, path, isRescued, number: run.steps++, pending: new Map() };
+}
+
+/** For what only the host's real course through this place can tell. */
+export function needsOfCourse({ name: host }: Runner, { path }: Position, source: Source): readonly Need[] {
+  return [{ kind: 'result', id: `${host}/${path}`, host, source }];
 }
 
 export function within(position: Position, segment: string | number): Position {

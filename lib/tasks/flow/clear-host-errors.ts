@@ -1,5 +1,5 @@
 import type { Source } from '../../diagnostics/diagnostic.js';
-import type { Batch, Position } from './batch.js';
+import { type Batch, needsOfCourse, type Position } from './batch.js';
 import type { Runner } from './runner.js';
 
 const MAY_RESUME = {
@@ -23,8 +23,7 @@ export function clearHostErrors(batch: Batch, position: Position, source: Source
     const isAtTopLevel = !batch.forcesHandlers && (runner.setback?.position.nesting ?? 0) < 2;
     const isOver = runner.halt !== 'unreachable' && isAtTopLevel;
     if (!isOver && !hasMissedNothing(runner, batch, position)) {
-      const { name: host } = runner;
-      runner.beginDoubt(batch.scopes, [{ kind: 'result', id: `${host}/${position.path}`, host, source }]);
+      runner.beginDoubt(batch.scopes, needsOfCourse(runner, position, source));
       batch.run.fleet.session.project.warn({ ...MAY_RESUME, source });
     }
     if (runner.halt !== undefined) runner.halt = isOver ? 'ended' : undefined;

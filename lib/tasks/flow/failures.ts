@@ -3,7 +3,7 @@ import { addProviso } from '../../eval/session.js';
 import type { Host } from '../../project/inventory/index.js';
 import type { Value } from '../../python/values.js';
 import type { Invocation } from '../invocation.js';
-import type { Batch, Position } from './batch.js';
+import { type Batch, needsOfCourse, type Position } from './batch.js';
 import { describeTask } from './failed-task.js';
 import type { Runner } from './runner.js';
 
@@ -83,12 +83,12 @@ export function failWithTheOne(batch: Batch, others: readonly Runner[], position
 /** For a course that Ansible takes by rules which are not followed here. What comes after is provisional. */
 export function doubtTheRest(
   { run }: Batch,
-  { name: host }: Runner,
-  { path }: Position,
+  runner: Runner,
+  position: Position,
   warning: Diagnostic & { source: Source },
 ): void {
   const { session } = run.fleet;
-  addProviso(session, 'flow', [{ kind: 'result', id: `${host}/${path}`, host, source: warning.source }]);
+  addProviso(session, 'flow', needsOfCourse(runner, position, warning.source));
   session.project.warn(warning);
 }
 

@@ -12,7 +12,7 @@ import { Invocation } from '../invocation.js';
 import { anythingMayBeSet } from '../outcome.js';
 import { previewPayload, skippedPreview } from '../payload-preview.js';
 import type { Walk } from '../run.js';
-import { type Batch, beginStep, hostOf, type Position } from './batch.js';
+import { type Batch, beginStep, hostOf, needsOfCourse, type Position } from './batch.js';
 import { clearHostErrors } from './clear-host-errors.js';
 import { flushHandlers } from './flush.js';
 import { resetConnections } from './reset-connection.js';
@@ -70,11 +70,11 @@ const ACTIONS = new Map<string, MetaAction>(
     reset_connection: NOTHING,
     refresh_inventory: {
       isCollective: true,
-      act({ run }, affected, { path }, source) {
+      act({ run }, affected, position, source) {
         const [runner] = affected.keys();
         const { session } = run.fleet;
         if (!runner || run.live || session.project.unopened.writeCount === 0) return;
-        addProviso(session, 'variables', [{ kind: 'result', id: `${runner.name}/${path}`, host: runner.name, source }]);
+        addProviso(session, 'variables', needsOfCourse(runner, position, source));
         session.project.warn({ ...MAY_HAVE_CHANGED, source });
       },
     },

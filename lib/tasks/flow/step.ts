@@ -219,7 +219,8 @@ class TaskStep {
       failHost(batch, runner, position);
       failWithTheOne(batch, others ?? [], position, !flagAsWritten(step.task, 'ignore_errors'));
     }
-    if (this.#failures.length + this.#failedLate.length > 0 || this.#hasIgnoredLoss) {
+    const hasGoneWrong = this.#failures.length + this.#failedLate.length > 0 || this.#hasIgnoredLoss;
+    if (hasGoneWrong) {
       const { task, run } = step;
       const endsAll =
         flagAsWritten(task, 'any_errors_fatal') ?? run.fleet.session.project.config.get('ANY_ERRORS_FATAL');
@@ -227,8 +228,8 @@ class TaskStep {
       const isLost = this.#hasIgnoredLoss || [...culprits].some(({ halt }) => halt === 'unreachable');
       const takesAll = endsAll || RUNS_ONCE.has(task.action.name as string) || (isLost && others !== undefined);
       if (takesAll && !flagAsWritten(task, 'ignore_errors')) failEveryone(batch, position, culprits);
-      checkFailPercentage(batch, position, task.source, this.#ignored);
-    } else if (batch.hasSpared) checkFailPercentage(batch, position, step.task.source, this.#ignored);
+    }
+    if (hasGoneWrong || batch.hasSpared) checkFailPercentage(batch, position, step.task.source, this.#ignored);
     if (this.#includes) yield* this.#includes.follow();
   }
 }

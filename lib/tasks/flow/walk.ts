@@ -5,7 +5,7 @@ import { NO_NEEDS } from '../../diagnostics/unknown.js';
 import { Unknown } from '../../formats/source-values.js';
 import { type Block, mainTasks, type Node, type RoleBody, type Task } from '../../project/playbook/nodes.js';
 import type { Walk } from '../run.js';
-import { type Batch, type Position, within } from './batch.js';
+import { type Batch, needsOfCourse, type Position, within } from './batch.js';
 import { doubtTheRest } from './failures.js';
 import { runMeta } from './meta.js';
 import { leavingBehind, type Runner, running, underDoubt } from './runner.js';
@@ -81,11 +81,10 @@ function* walkBlock(batch: Batch, block: Block, runners: readonly Runner[], oute
   if (hasRescue) {
     const doubts = new Map<Runner, readonly Need[]>();
     for (const [index, runner] of runners.entries()) {
-      const { name: host } = runner;
       const needs: readonly Need[] =
         runner.stumbles === stumbles[index]
           ? runner.doubtOf(extent)
-          : [{ kind: 'result', id: `${host}/${position.path}`, host, source: batch.scopes.play.source }];
+          : needsOfCourse(runner, position, batch.scopes.play.source);
       if (needs.length > 0 && !isFailing(runner)) doubts.set(runner, needs);
       runner.endDoubt(extent);
     }
