@@ -107,6 +107,7 @@ it.each([
   ['{block: [command: a], rescue: [debug: "msg={{ slip }}"]}', 'undefined'],
   ['copy: src=none dest=/a', 'not-found'],
   ['script: none.sh --now', 'not-found'],
+  ['{package_facts: , failed_when: "\'a\' not in ansible_facts.packages"}', 'undefined'],
 ])('finds the slip in %s', async (task, code) => {
   const { findings } = await check({ 'site.yml': playOf('{command: a, register: ran}', task) });
   expect(brief(findings)).toEqual([`${code} site.yml:5`]);

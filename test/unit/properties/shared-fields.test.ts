@@ -99,7 +99,7 @@ function fleetOf(random) {
   return { files, request: { facts, results, vaultPasswords: [VAULT_PASSWORD], reveal: random.bool(0.3) } };
 }
 
-it.each(seeded(Number(process.env.SHARING_SEEDS ?? 30)))(
+it.each(seeded(Number(process.env.SHARING_SEEDS ?? 60)))(
   'hosts that differ a little are answered the same without sharing (seed $seed)',
   async ({ random }) => {
     const { files, request } = fleetOf(random);
